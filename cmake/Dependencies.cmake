@@ -1,0 +1,15 @@
+# Libraries that several folders use. One that a single folder needs is found there.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
+pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(opus REQUIRED IMPORTED_TARGET opus)
+pkg_check_modules(speexdsp REQUIRED IMPORTED_TARGET speexdsp)
+
+if(NOT WILCO_CLIENT_ONLY)
+  find_package(spdlog REQUIRED)
+endif()

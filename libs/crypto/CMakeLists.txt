@@ -1,0 +1,1 @@
+wilco_library(wilco_crypto PUBLIC wilco_model PRIVATE OpenSSL::Crypto)

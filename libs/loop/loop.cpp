@@ -1,0 +1,19 @@
+#include "libs/loop/loop.h"
+
+#include <stdexcept>
+#include <string>
+
+namespace wilco::loop {
+
+void check(int status, const char* what) {
+  if (status < 0) throw std::runtime_error(std::string(what) + ": " + uv_strerror(status));
+}
+
+Loop::Loop() { check(uv_loop_init(&loop_), "uv_loop_init"); }
+
+Loop::~Loop() {
+  // Closed handles are freed, and requests finish, only as the loop turns.
+  while (uv_loop_close(&loop_) == UV_EBUSY) uv_run(&loop_, UV_RUN_ONCE);
+}
+
+}  // namespace wilco::loop

@@ -1,0 +1,1 @@
+wilco_library(wilco_model PUBLIC fmt::fmt)

@@ -26,7 +26,7 @@ class Link {
   Link(wire::Token token, Observer& observer, Network& network, crypto::Random& random);
   ~Link();
 
-  void on_path(const model::Address& address, PathId path, Time now);
+  void on_path(const Route& route, PathId path, Time now);
   // The system says that nothing listens there.
   void on_path_refused(PathId path, Time now);
   void on_datagram(PathId path, Bytes datagram, Time now);

@@ -5,7 +5,16 @@
 
 namespace wilco::link {
 
-// A way to one relay address, named by the Network.
+enum class Carrier : std::uint8_t { kUdp, kTcp };
+
+struct Route {
+  model::Address address;
+  Carrier carrier = Carrier::kUdp;
+
+  bool operator==(const Route&) const = default;
+};
+
+// One socket to one IP address of a route. The Network names it, and never reuses the name.
 enum class PathId : std::uint32_t {};
 
 // What a Link needs from the outside. No method may call the Link back before it returns.
@@ -13,8 +22,8 @@ class Network {
  public:
   virtual ~Network() = default;
 
-  // Looks the address up afresh, and calls Link::on_path for each way to it: one for each IP address.
-  virtual void open(const model::Address& address) = 0;
+  // Looks the address up afresh, and calls Link::on_path for each IP address that it has.
+  virtual void open(const Route& route) = 0;
   virtual void send(PathId path, Bytes datagram) = 0;
   virtual void close(PathId path) = 0;
 };

@@ -22,9 +22,9 @@ class SocketLink {
   void reschedule() { timer_.set(link_.next_deadline()); }
 
  private:
+  loop::Callback after_input_;
   std::unique_ptr<Sockets> sockets_;
   link::Link link_;
-  loop::Callback after_input_;
   loop::Timer timer_;
 };
 

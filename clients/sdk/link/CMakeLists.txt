@@ -1,0 +1,1 @@
+wilco_library(wilco_link PUBLIC wilco_wire)

@@ -1,0 +1,257 @@
+#include "clients/sdk/link/link.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "clients/sdk/link/locator.h"
+#include "clients/sdk/link/talker.h"
+#include "libs/model/text.h"
+
+namespace wilco::link {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kReconnectingAfter = 4s;
+constexpr Duration kDropConnectionAfter = 10s;
+// An old relay says when everyone has moved, within 5 s. Frames may still be on their way then.
+constexpr Duration kLongestOverlap = 6s;
+constexpr Duration kLingerAfterMove = 500ms;
+constexpr Duration kBeatLasts = 200ms;
+constexpr std::size_t kMaxConnections = 3;
+
+bool is_sound(const wire::Briefing& briefing) {
+  return model::is_utf8(briefing.player) && model::is_utf8(briefing.callsign) &&
+         std::ranges::all_of(briefing.nets, [](const wire::NetInfo& net) {
+           return model::validate(
+                      {.id = net.id, .name = net.name, .range_m = net.range_m, .profile = net.profile})
+               .ok();
+         });
+}
+
+}  // namespace
+
+class Link::Impl final : Connection::Handler {
+ public:
+  Impl(wire::Token token, Observer& observer, Network& network, crypto::Random& random)
+      : observer(observer),
+        locator(std::move(token), network, random),
+        streams(observer),
+        talker(connections, observer, random) {}
+
+  Connection* current() const { return connections.empty() ? nullptr : connections.back().get(); }
+
+  void on_datagram(PathId path, Bytes datagram, Time now) {
+    if (closed) return;
+    if (wire::has_type(datagram, wire::PacketType::kDownlink)) {
+      for (const auto& connection : connections) {
+        if (connection->uses(path)) connection->on_datagram(path, datagram, now);
+      }
+    } else if (wire::has_type(datagram, wire::PacketType::kAnswer)) {
+      if (const auto refusal = locator.on_answer(current(), path, datagram, now)) {
+        on_close({refusal->reason, refusal->message});
+      }
+    } else if (wire::has_type(datagram, wire::PacketType::kWelcome)) {
+      if (auto handshake = locator.on_welcome(path, datagram, now)) connect(*std::move(handshake), now);
+    }
+    poll(now);
+  }
+
+  void poll(Time now) {
+    if (closed) return;
+    if (auto why = locator.gave_up(now)) ending_.emplace(model::CloseReason::kUnreachable, *std::move(why));
+    if (ending_) {
+      close(ending_->first, ending_->second, now);
+      return;
+    }
+    std::erase_if(connections, [&](const auto& connection) { return now >= drop_at(*connection); });
+    for (const auto& connection : connections) connection->poll(now);
+    locator.poll(current(), now);
+    talker.poll(now);
+    streams.poll(now);
+    announce(now);
+  }
+
+  Time next_deadline() const {
+    if (closed) return kNever;
+    Time deadline =
+        std::min({locator.next_deadline(current()), talker.next_deadline(), streams.next_deadline()});
+    for (const auto& connection : connections) {
+      deadline = std::min({deadline, connection->next_deadline(), drop_at(*connection)});
+    }
+    return connected ? std::min(deadline, heard_at() + kReconnectingAfter) : deadline;
+  }
+
+  void close(model::CloseReason reason, std::string_view message, Time now) {
+    if (std::exchange(closed, true)) return;
+    connected = false;
+    connections.clear();
+    locator.stop();
+    streams.end_all(now);
+    observer.on_closed(reason, message);
+  }
+
+  Observer& observer;
+  Locator locator;
+  Streams streams;
+  Connections connections;
+  Talker talker;
+  wire::Subscriptions subscriptions;
+  bool connected = false;
+  bool closed = false;
+
+ private:
+  static Time drop_at(const Connection& connection) {
+    return std::min(connection.retire_at, connection.heard_at() + kDropConnectionAfter);
+  }
+
+  Time heard_at() const {
+    Time latest{};
+    for (const auto& connection : connections) {
+      if (connection->briefed) latest = std::max(latest, connection->heard_at());
+    }
+    return latest;
+  }
+
+  void connect(Search::Handshake handshake, Time now) {
+    // Only a relay that is handing the room over still follows control. Any other is left at once.
+    std::erase_if(connections, [&](const auto& old) {
+      if (old->told_to_move && old->epoch() < handshake.welcome.epoch) return false;
+      old->send(now, wire::Close{model::CloseReason::kLeft});
+      return true;
+    });
+    if (connections.size() == kMaxConnections) connections.erase(connections.begin());
+    Handler& handler = *this;
+    connections.push_back(
+        std::make_unique<Connection>(SourceId{++sources_}, std::move(handshake), streams, handler, now));
+    current()->send_reliably(subscriptions);
+  }
+
+  void announce(Time now) {
+    const bool reachable = heard_at() != Time{} && now < heard_at() + kReconnectingAfter;
+    if (connected && !reachable) {
+      connected = false;
+      observer.on_reconnecting();
+    } else if (reachable && current()->briefed && (!connected || announced_source_ != sources_)) {
+      connected = true;
+      announced_source_ = sources_;
+      observer.on_connected(model::printable(current()->relay()));
+    }
+  }
+
+  void on_briefing(Connection& connection, wire::Briefing briefing, Time now) {
+    if (&connection != current() || !is_sound(briefing)) return;
+    if (!std::exchange(connection.briefed, true)) {
+      locator.on_briefed();
+      for (const auto& old : connections) {
+        if (old.get() == &connection) continue;
+        old->send_reliably(wire::Moved{});
+        old->retire_at = std::min(old->retire_at, now + kLongestOverlap);
+      }
+    }
+    if (briefing_ == briefing) return;
+    briefing_ = std::move(briefing);
+    observer.on_briefing(*briefing_);
+  }
+
+  void on_message(Connection& connection, wire::MessageType type, Bytes body, Time now) override {
+    if (type == wire::MessageType::kBriefing) {
+      if (auto briefing = wire::decode<wire::Briefing>(body))
+        on_briefing(connection, *std::move(briefing), now);
+    } else if (type == wire::MessageType::kFleet) {
+      if (const auto fleet = wire::decode<wire::Fleet>(body)) {
+        connection.control_lost = fleet->control_lost;
+        locator.on_fleet(*fleet);
+      }
+    } else if (type == wire::MessageType::kMove) {
+      if (const auto move = wire::decode<wire::Move>(body); move && &connection == current()) {
+        connection.told_to_move = true;
+        locator.on_move(*move);
+      }
+    } else if (type == wire::MessageType::kMoveDone) {
+      connection.retire_at = std::min(connection.retire_at, now + kLingerAfterMove);
+    }
+  }
+
+  void on_standing(Connection& connection, const wire::Standing& standing) override {
+    talker.on_standing(connection, standing);
+  }
+
+  void on_close(const wire::Close& record) override {
+    std::string message(describe(record.reason));
+    if (!record.message.empty()) message = fmt::format("{}: {}", message, model::printable(record.message));
+    ending_.emplace(record.reason, std::move(message));
+  }
+
+  std::optional<wire::Briefing> briefing_;
+  std::optional<std::pair<model::CloseReason, std::string>> ending_;  // Until it is safe to close.
+  std::uint32_t sources_ = 0;
+  std::uint32_t announced_source_ = 0;
+};
+
+Link::Link(wire::Token token, Observer& observer, Network& network, crypto::Random& random)
+    : impl_(std::make_unique<Impl>(std::move(token), observer, network, random)) {}
+
+Link::~Link() = default;
+
+void Link::on_path(const Route& route, PathId path, Time now) { impl_->locator.on_path(route, path, now); }
+
+void Link::on_path_refused(PathId path, Time now) {
+  for (const auto& connection : impl_->connections) connection->on_path_refused(path, now);
+}
+
+void Link::on_datagram(PathId path, Bytes datagram, Time now) { impl_->on_datagram(path, datagram, now); }
+void Link::poll(Time now) { impl_->poll(now); }
+Time Link::next_deadline() const { return impl_->next_deadline(); }
+
+model::TransmissionId Link::begin_transmission(model::NetKey net, std::string_view text, Time now) {
+  return impl_->talker.begin(net, text, now);
+}
+
+void Link::send_frame(Bytes payload, Time now, bool last) { impl_->talker.send_frame(payload, last, now); }
+void Link::send_silence(Time now) { impl_->talker.send_silence(now); }
+void Link::end_transmission(Time now) { impl_->talker.end(now); }
+
+std::optional<Time> Link::frame_boundary_hint(Time now) const {
+  const Connection* connection = impl_->current();
+  if (connection == nullptr || connection->beat().frames == 0 ||
+      now - connection->beat().heard_at > kBeatLasts) {
+    return std::nullopt;
+  }
+  return now + model::kTick - (now - connection->beat().sent_at) % model::kTick;
+}
+
+void Link::subscribe(wire::Subscriptions subscriptions, Time now) {
+  if (subscriptions == impl_->subscriptions) return;
+  impl_->subscriptions = std::move(subscriptions);
+  for (const auto& connection : impl_->connections) {
+    connection->send_reliably(impl_->subscriptions);
+    connection->poll(now);
+  }
+}
+
+void Link::leave(Time now) {
+  impl_->talker.end(now);
+  for (const auto& connection : impl_->connections) {
+    // Twice, as there will be no one to send it again.
+    connection->send(now, wire::Close{model::CloseReason::kLeft});
+    connection->send(now, wire::Close{model::CloseReason::kLeft});
+  }
+  impl_->close(model::CloseReason::kLeft, describe(model::CloseReason::kLeft), now);
+}
+
+bool Link::connected() const { return impl_->connected; }
+
+LinkStats Link::stats() const {
+  LinkStats stats{impl_->talker.frames_sent(), impl_->streams.frames_received()};
+  if (const Connection* connection = impl_->current()) {
+    stats.round_trip = connection->round_trip();
+    stats.downlink_loss_percent = connection->loss_percent();
+    stats.listener_loss_percent = connection->listener_loss_percent();
+  }
+  return stats;
+}
+
+}  // namespace wilco::link

@@ -1,0 +1,1 @@
+wilco_library(wilco_transport PUBLIC wilco_link wilco_loop)

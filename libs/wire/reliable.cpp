@@ -1,0 +1,75 @@
+#include "libs/wire/reliable.h"
+
+#include <utility>
+
+namespace wilco::wire {
+namespace {
+
+constexpr std::size_t kChunkBytes = 1000;
+constexpr std::size_t kChunksInFlight = 8;
+constexpr std::chrono::milliseconds kResendStep{150};
+constexpr int kMaxResendSteps = 6;
+
+}  // namespace
+
+void ReliableSender::enqueue(ByteVector message) {
+  for (std::size_t i = 1; i < queue_.size(); ++i) {
+    if (queue_[i][0] == message[0]) {
+      queue_[i] = std::move(message);
+      return;
+    }
+  }
+  queue_.push_back(std::move(message));
+}
+
+std::size_t ReliableSender::chunk_count() const {
+  return queue_.empty() ? 0 : (queue_.front().size() + kChunkBytes - 1) / kChunkBytes;
+}
+
+bool ReliableSender::may_send() const {
+  return sent_ < std::min(chunk_count(), acknowledged_ + kChunksInFlight);
+}
+
+std::optional<Chunk> ReliableSender::next_chunk(Time now) {
+  if (now >= resend_at_) {
+    sent_ = acknowledged_;
+    resends_ = std::min(resends_ + 1, kMaxResendSteps);
+  }
+  if (!may_send()) return std::nullopt;
+  resend_at_ = now + kResendStep * std::max(resends_, 1);
+  const Bytes rest = Bytes(queue_.front()).subspan(sent_ * kChunkBytes);
+  const auto number = static_cast<std::uint16_t>(first_number_ + sent_++);
+  return Chunk{number, rest.size() <= kChunkBytes, {rest.first(std::min(rest.size(), kChunkBytes))}};
+}
+
+void ReliableSender::on_ack(const Ack& ack) {
+  const std::size_t count = static_cast<std::uint16_t>(ack.next - first_number_);
+  if (count <= acknowledged_ || count > chunk_count()) return;
+  acknowledged_ = count;
+  sent_ = std::max(sent_, count);
+  resends_ = 0;
+  if (count < chunk_count()) return;
+  queue_.erase(queue_.begin());
+  first_number_ = ack.next;
+  acknowledged_ = sent_ = 0;
+  resend_at_ = kNever;
+}
+
+Time ReliableSender::next_deadline() const { return may_send() ? Time{} : resend_at_; }
+
+std::optional<ReliableReceiver::Message> ReliableReceiver::on_chunk(const Chunk& chunk) {
+  if (chunk.number != next_) return std::nullopt;
+  ++next_;
+  const Bytes data = chunk.data.bytes;
+  overflowed_ = overflowed_ || assembly_.size() + data.size() > max_bytes_;
+  if (!overflowed_) assembly_.insert(assembly_.end(), data.begin(), data.end());
+  if (!chunk.last) return std::nullopt;
+
+  ByteVector whole = std::exchange(assembly_, {});
+  if (std::exchange(overflowed_, false) || whole.empty()) return std::nullopt;
+  const auto type = static_cast<MessageType>(whole.front());
+  whole.erase(whole.begin());
+  return Message{type, std::move(whole)};
+}
+
+}  // namespace wilco::wire

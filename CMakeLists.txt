@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 3.25)
 project(wilco VERSION 0.1.0 DESCRIPTION "Self-hosted radio voice for multiplayer games" LANGUAGES C CXX)
 
 option(WILCO_CLIENT_ONLY "Build only what needs no gRPC: the SDK and its clients" OFF)

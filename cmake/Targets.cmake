@@ -37,3 +37,10 @@ function(wilco_program name)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE wilco_base ${ARGN})
 endfunction()
+
+# First line of a folder of the relay that the SDK's tests run in their own process.
+macro(wilco_skip_if_client_only_without_tests)
+  if(WILCO_CLIENT_ONLY AND NOT (WILCO_TESTS AND LINUX))
+    return()
+  endif()
+endmacro()

@@ -94,8 +94,9 @@ struct Over {
 
 struct Ping {
   static constexpr RecordType kType = RecordType::kPing;
+  static constexpr std::uint16_t kNotMeasured = 0;
   std::uint32_t stamp = 0;
-  std::uint16_t round_trip_ms = 0;
+  std::uint16_t round_trip_ms = kNotMeasured;  // Rounded up.
   std::uint8_t loss_percent = 0;
   static void fields(auto& io, auto& self) { io(self.stamp, self.round_trip_ms, self.loss_percent); }
 };

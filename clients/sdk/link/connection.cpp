@@ -113,7 +113,7 @@ void Connection::probe(SharedPath path, Time now) {
 
 void Connection::add_ping(Time now) {
   const auto round_trip_ms =
-      static_cast<std::uint16_t>(std::chrono::round<std::chrono::milliseconds>(round_trip_).count());
+      static_cast<std::uint16_t>(std::chrono::ceil<std::chrono::milliseconds>(round_trip_).count());
   add(wire::Ping{stamp_of(now), round_trip_ms, cipher_.loss_percent()});
   pinged_at_ = now;
   unanswered_since_ = std::min(unanswered_since_, now);

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory_resource>
+#include <unordered_map>
+
+#include "libs/crypto/random.h"
+#include "services/relay/core/bundler.h"
+#include "services/relay/core/directory.h"
+#include "services/relay/core/settings.h"
+
+namespace wilco::relay {
+
+// What the parts of one Engine share.
+struct Context {
+  Context(Settings settings, Outlet& outlet, Counters& counters, crypto::Random& random)
+      : settings(std::move(settings)),
+        outlet(outlet),
+        counters(counters),
+        random(random),
+        bundler(this->settings.max_hold, outlet, counters) {}
+
+  void send_reliably(Connection& connection, const auto& message, Time now) {
+    connection.sender.send(message);
+    send_chunks(connection, now);
+  }
+
+  void send_chunks(Connection& connection, Time now) {
+    while (const auto chunk = connection.sender.next_chunk(now)) {
+      bundler.add(connection, *chunk, now);
+      bundler.send_soon(connection, now);
+    }
+    connection.resend_hook.unlink();
+    if (connection.sender.next_deadline() != kNever) unacknowledged.push_back(connection);
+  }
+
+  Settings settings;
+  Outlet& outlet;
+  Counters& counters;
+  crypto::Random& random;
+  // Talking draws on this alone, and it keeps what it is given back: past the busiest moment so far, nothing
+  // on the packet path reaches the allocator.
+  std::pmr::unsynchronized_pool_resource memory{
+      {.max_blocks_per_chunk = 0, .largest_required_pool_block = 1 << 18}};
+  Bundler bundler;
+  Directory directory;
+  bool control_lost = false;
+  std::unordered_map<wire::ConnectionId, Connection*> connections;  // Candidates' too.
+  HookedList<Connection, &Connection::resend_hook> unacknowledged;
+};
+
+}  // namespace wilco::relay

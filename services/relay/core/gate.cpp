@@ -1,0 +1,154 @@
+#include "services/relay/core/gate.h"
+
+namespace wilco::relay {
+namespace {
+
+using namespace std::chrono_literals;
+using AnswerKind = wire::Answer::Kind;
+
+// At about 0.1 ms each, a quarter of the worker at most, in runs too short to delay voice.
+constexpr Rate kKeyExchanges = Rate::per_second(2500, 8);
+// A cookie lasts one to two of these.
+constexpr Duration kCookiePeriod = 10s;
+constexpr Duration kRivalIsLiveFor = 5s;
+
+wire::Answer refusal(model::CloseReason reason, model::Epoch epoch = {}, std::string message = {}) {
+  return {.kind = AnswerKind::kRefused, .reason = reason, .message = std::move(message), .epoch = epoch};
+}
+
+HelloResult result_of(AnswerKind kind) {
+  if (kind == AnswerKind::kRefused) return HelloResult::kRefused;
+  if (kind == AnswerKind::kTryAgain) return HelloResult::kTryAgain;
+  return kind == AnswerKind::kRedirect ? HelloResult::kRedirected : HelloResult::kCookie;
+}
+
+// A client that was displaced and never heard so must not take the seat back.
+bool is_displaced(const Seat& seat, const wire::HelloBody& hello, Time now) {
+  const Connection* holder = seat.connection.get();
+  return seat.displaced_instance == hello.instance ||
+         (hello.resuming && holder != nullptr && holder->instance != hello.instance &&
+          now - holder->heard_at < kRivalIsLiveFor);
+}
+
+}  // namespace
+
+Gate::Gate(Context& context, const Rooms& rooms)
+    : context_(context), rooms_(rooms), cookie_key_(context.random.next<crypto::Key>()) {}
+
+void Gate::on_hello(const Path& path, Bytes datagram, Time now) {
+  Counters& counters = context_.counters;
+  const auto hello = wire::read_hello(datagram);
+  if (!hello) return counters.drop(Drop::kMalformed);
+  const model::ClusterSecret* secret = context_.directory.find_secret(hello->prefix.secret_id);
+  if (secret == nullptr) return counters.drop(Drop::kUnknownSecret);
+  const crypto::Key psk = wire::derive_psk(*secret, hello->prefix.room, hello->prefix.session);
+  if (!crypto::equal_in_constant_time(wire::hello_mac(psk, datagram), hello->mac))
+    return counters.drop(Drop::kForged);
+
+  auto found = find_seat(*hello, now);
+  if (Seat* const* seat = std::get_if<Seat*>(&found)) {
+    const Connection* connection = (*seat)->connection.get();
+    if (connection != nullptr && connection->opening == hello->body.opening)
+      return counters.drop(Drop::kReplayed);
+    const wire::Cookie fresh = cookie(path, hello->prefix.session, now);
+    if (crypto::equal_in_constant_time(hello->body.cookie, fresh) ||
+        crypto::equal_in_constant_time(hello->body.cookie,
+                                       cookie(path, hello->prefix.session, now - kCookiePeriod))) {
+      return admit(**seat, path, hello->body, psk);
+    }
+    const bool is_connected = connection != nullptr && connection->instance == hello->body.instance;
+    found = wire::Answer{.kind = is_connected ? AnswerKind::kConnected : AnswerKind::kCookie,
+                         .epoch = (*seat)->room.epoch(),
+                         .cookie = fresh};
+  }
+  auto& answer = std::get<wire::Answer>(found);
+  count(result_of(answer.kind));
+  context_.bundler.send_unsealed(path,
+                                 wire::write_answer(psk, hello->mac, std::move(answer), context_.random));
+}
+
+std::variant<Seat*, wire::Answer> Gate::find_seat(const wire::Hello& hello, Time now) const {
+  if (hello.prefix.version != wire::kProtocolVersion) return refusal(model::CloseReason::kWrongVersion);
+  const wire::Answer try_again{.kind = AnswerKind::kTryAgain};
+  // Only a relay that has caught up with the token can know that what it names is gone.
+  const bool has_caught_up = context_.directory.revision() >= hello.body.issued;
+
+  const std::string name(hello.prefix.room);
+  const auto hosted = rooms_.find(name);
+  if (hosted == rooms_.end() || hosted->second->is_leaving()) {
+    const model::Placement* placement = context_.directory.find_room(name);
+    if (placement == nullptr) return has_caught_up ? refusal(model::CloseReason::kRoomClosed) : try_again;
+    if (placement->addresses.empty()) return try_again;
+    return wire::Answer{
+        .kind = AnswerKind::kRedirect, .epoch = placement->epoch, .addresses = placement->addresses};
+  }
+
+  HostedRoom& room = *hosted->second;
+  if (Seat* seat = room.find_seat(hello.prefix.session)) {
+    if (is_displaced(*seat, hello.body, now)) return refusal(model::CloseReason::kDisplaced, room.epoch());
+    return seat;
+  }
+  if (const auto* ended = room.find_ended(hello.prefix.session)) {
+    return refusal(ended->reason, room.epoch(), ended->message);
+  }
+  return has_caught_up ? refusal(model::CloseReason::kTokenVoid, room.epoch()) : try_again;
+}
+
+wire::Cookie Gate::cookie(const Path& path, const model::SessionId& session, Time now) const {
+  std::array<std::uint8_t, 9> rest;
+  wire::Writer{rest}(static_cast<std::int64_t>(now.time_since_epoch() / kCookiePeriod), path.over_tcp);
+  return wire::Reader(crypto::hmac_sha256(cookie_key_, {path.bytes, session.bytes, rest}))
+      .read<wire::Cookie>();
+}
+
+void Gate::admit(Seat& seat, const Path& path, const wire::HelloBody& hello, const crypto::Key& psk) {
+  if (seat.candidate && seat.candidate->opening == hello.opening) {
+    if (seat.candidate->connection) context_.bundler.send_unsealed(path, seat.candidate->welcome);
+    return;
+  }
+  seat.room.drop_candidate(seat);
+  seat.candidate =
+      std::make_unique<Candidate>(Candidate{psk, hello.opening, hello.instance, path, {}, &seat});
+  waiting_.push_back(*seat.candidate);
+}
+
+void Gate::poll(Time now) {
+  while (!waiting_.empty() && exchanges_.take(kKeyExchanges, now)) {
+    Candidate& candidate = waiting_.front();
+    waiting_.pop_front();
+    exchange_keys(candidate, now);
+  }
+}
+
+Time Gate::next_deadline() const {
+  return waiting_.empty() ? kNever : exchanges_.available_at(kKeyExchanges);
+}
+
+void Gate::exchange_keys(Candidate& candidate, Time now) {
+  Seat& seat = *candidate.seat;
+  wire::Welcome welcome{.epoch = seat.room.epoch(), .relay = context_.settings.name};
+  do {
+    welcome.connection = context_.random.next<wire::ConnectionId>();
+  } while (context_.connections.contains(welcome.connection));
+
+  const auto outcome = crypto::noise_respond(candidate.psk, as_bytes(wire::kNoisePrologue), candidate.opening,
+                                             wire::encode(welcome), context_.random);
+  if (!outcome) {
+    context_.counters.drop(Drop::kForged);
+    return seat.room.drop_candidate(seat);
+  }
+  candidate.connection =
+      std::make_unique<Connection>(welcome.connection, outcome->keys, seat, &context_.memory);
+  Connection& connection = *candidate.connection;
+  connection.path = candidate.path;
+  connection.instance = candidate.instance;
+  connection.opening = candidate.opening;
+  connection.heard_at = now;
+  context_.connections.emplace(connection.id, &connection);
+
+  candidate.welcome = wire::encode(wire::PacketType::kWelcome, wire::Rest{outcome->bytes});
+  count(HelloResult::kWelcomed);
+  context_.bundler.send_unsealed(candidate.path, candidate.welcome);
+}
+
+}  // namespace wilco::relay

@@ -1,0 +1,1 @@
+wilco_library(wilco_dsp PUBLIC wilco_model PRIVATE PkgConfig::speexdsp)

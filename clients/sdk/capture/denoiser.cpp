@@ -1,0 +1,63 @@
+#include "clients/sdk/capture/denoiser.h"
+
+#ifdef WILCO_HAVE_RNNOISE
+#include <rnnoise.h>
+#else
+#include <speex/speex_preprocess.h>
+#endif
+
+#include <new>
+
+namespace wilco::capture {
+namespace {
+
+#ifdef WILCO_HAVE_RNNOISE
+
+constexpr std::string_view kDenoiserName = "rnnoise";
+constexpr dsp::Samples kDenoiserDelay = 2 * dsp::kBlock;
+
+void* create_denoiser() { return rnnoise_create(nullptr); }
+void destroy_denoiser(void* state) { rnnoise_destroy(static_cast<DenoiseState*>(state)); }
+
+void denoise(void* state, dsp::Block& block) {
+  for (float& sample : block) sample *= 32768;
+  rnnoise_process_frame(static_cast<DenoiseState*>(state), block.data(), block.data());
+  for (float& sample : block) sample /= 32768;
+}
+
+#else
+
+constexpr std::string_view kDenoiserName = "speexdsp";
+constexpr dsp::Samples kDenoiserDelay = dsp::kBlock;
+
+void* create_denoiser() { return speex_preprocess_state_init(dsp::kBlock, dsp::kRate); }
+void destroy_denoiser(void* state) {
+  speex_preprocess_state_destroy(static_cast<SpeexPreprocessState*>(state));
+}
+
+void denoise(void* state, dsp::Block& block) {
+  std::array<std::int16_t, dsp::kBlock> pcm{};
+  std::ranges::transform(block, pcm.begin(), dsp::to_int16);
+  speex_preprocess_run(static_cast<SpeexPreprocessState*>(state), pcm.data());
+  std::ranges::transform(pcm, block.begin(), [](std::int16_t sample) { return dsp::to_unit(sample); });
+}
+
+#endif
+
+}  // namespace
+
+Denoiser::Denoiser() : state_(create_denoiser(), destroy_denoiser) {
+  if (!state_) throw std::bad_alloc();
+}
+
+std::string_view Denoiser::name() { return kDenoiserName; }
+dsp::Samples Denoiser::delay() { return kDenoiserDelay; }
+
+void Denoiser::process(dsp::Block& block) {
+  denoise(state_.get(), block);
+  if (stale_ == 0) return;
+  stale_ -= dsp::kBlock;
+  block.fill(0);
+}
+
+}  // namespace wilco::capture

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "libs/dsp/audio.h"
+
+namespace wilco::capture {
+
+// RNNoise, or speexdsp's suppressor in a build without it.
+class Denoiser {
+ public:
+  Denoiser();
+
+  static std::string_view name();
+  static dsp::Samples delay();
+
+  void process(dsp::Block& block);
+  // The next block does not follow the last, so what is still inside must not come out.
+  void restart() { stale_ = delay(); }
+
+ private:
+  std::unique_ptr<void, void (*)(void*)> state_;
+  dsp::Samples stale_ = 0;
+};
+
+}  // namespace wilco::capture

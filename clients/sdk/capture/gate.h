@@ -1,0 +1,71 @@
+#pragma once
+
+#include "clients/sdk/capture/framer.h"
+
+namespace wilco::capture {
+
+enum class KeyMode : std::uint8_t { kPtt, kVox, kOpen };
+
+struct GateSettings {
+  KeyMode mode = KeyMode::kPtt;
+  float vox_threshold = 0.03F;
+  bool vad = true;
+};
+
+// What the player's hands are doing.
+struct Controls {
+  bool primary = false;
+  bool secondary = false;
+  model::NetKey selected_net{};
+  model::NetKey secondary_net{};
+
+  bool operator==(const Controls&) const = default;
+};
+
+// Decides which samples are transmitted, and on which net.
+class Gate {
+ public:
+  explicit Gate(Framer& framer) : framer_(framer) {}
+
+  void configure(const GateSettings& settings, Time now);
+  // Takes effect at the next sample.
+  void set_controls(const Controls& controls, Time now);
+
+  // Once for each capture block, before its samples are fed. It was complete at `block_time`.
+  void start_block(float level, Time block_time);
+  // The next part of the block; `rest` samples of it are still to come.
+  void feed(std::span<const float> pcm, std::size_t rest, Time now);
+  void close(Time now);
+
+  bool is_open() const { return opener_ != Opener::kNone; }
+  bool key_held() const { return controls_.primary || controls_.secondary; }
+  // False when no audio can be wanted until the controls change.
+  bool is_listening() const { return key_held() || settings_.mode != KeyMode::kPtt; }
+
+ private:
+  enum class Opener : std::uint8_t { kNone, kPrimary, kSecondary, kVoice };
+
+  Opener wanted() const;
+  bool voice_wants_open() const;
+  bool is_continuous() const { return settings_.mode == KeyMode::kOpen && !settings_.vad; }
+  void open(Opener opener, dsp::Samples ready, Time now);
+  void keep_for_onset(std::span<const float> pcm);
+
+  Framer& framer_;
+  GateSettings settings_;
+  Controls controls_;
+  ActivityDetector detector_;
+  Opener opener_ = Opener::kNone;
+  model::NetKey net_{};
+
+  Time block_time_;
+  Activity activity_ = Activity::kSilent;
+  int quiet_blocks_ = 1 << 20;  // Since the last that would open the gate by itself.
+  std::vector<float> onset_;
+
+  // After the secondary key, the words that trail it must not go out on the selected net.
+  int primary_barred_blocks_ = 0;
+  int voice_barred_blocks_ = 0;
+};
+
+}  // namespace wilco::capture

@@ -1,0 +1,1 @@
+wilco_library(wilco_mix PUBLIC wilco_dsp)

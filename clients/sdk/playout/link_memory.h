@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "clients/sdk/playout/delay_estimator.h"
+#include "libs/model/ids.h"
+
+namespace wilco::playout {
+
+// What is known about the links of the talkers heard most recently. Only the constructor allocates.
+class LinkMemory {
+ public:
+  LinkMemory() { entries_.reserve(kTalkers); }
+
+  DelayEstimator recall(model::TalkerId talker) const {
+    const auto found = std::ranges::find(entries_, talker, &Entry::talker);
+    return found != entries_.end() ? found->link : DelayEstimator{};
+  }
+
+  void keep(model::TalkerId talker, const DelayEstimator& link) {
+    auto found = std::ranges::find(entries_, talker, &Entry::talker);
+    if (found == entries_.end()) {
+      found = entries_.size() < kTalkers ? entries_.emplace(entries_.end())
+                                         : std::ranges::min_element(entries_, {}, &Entry::kept);
+    }
+    *found = {talker, ++kept_, link};
+  }
+
+ private:
+  static constexpr std::size_t kTalkers = 128;
+  struct Entry {
+    model::TalkerId talker{};
+    std::uint64_t kept = 0;
+    DelayEstimator link;
+  };
+
+  std::vector<Entry> entries_;
+  std::uint64_t kept_ = 0;
+};
+
+}  // namespace wilco::playout

@@ -1,0 +1,77 @@
+#include "clients/sdk/api/client_impl.h"
+
+#include "clients/sdk/api/checks.h"
+
+namespace wilco::sdk {
+namespace {
+
+constexpr std::size_t kMostSpeeches = 256;
+
+}  // namespace
+
+Client::Impl::Impl(ClientOptions options)
+    : intake(std::in_place, exchange, options.input),
+      renderer(exchange, sounds, options.output, options.max_talkers),
+      axes(options.axes),
+      worker_(options.worker ? std::move(options.worker) : make_worker()) {
+  worker_->run([this] { session_ = std::make_unique<Session>(worker_->loop(), exchange, board); });
+  apply(std::move(options.settings));
+}
+
+Client::Impl::~Impl() {
+  worker_->run([this] { session_.reset(); });
+}
+
+void Client::Impl::post(std::function<void(Session&)> task) {
+  worker_->post([this, task = std::move(task)] {
+    task(*session_);
+    session_->service();
+  });
+}
+
+void Client::Impl::apply(Settings next) {
+  settings = std::move(next);
+  scene.mix.volume = settings.volume;
+  scene.mix.ducking = settings.ducking;
+  scene.mix.mono = settings.mono;
+  scene.depth = {settings.jitter_frames, settings.jitter_adaptive};
+  scene.layers = settings.layers;
+  exchange.scene.set(scene);
+  exchange.capturing = settings.enabled && settings.transmit;
+  sounds.set_layers(settings.layers);
+  post([copy = settings](Session& session) { session.set_settings(copy); });
+}
+
+void Client::Impl::move_hands(const Hands& next) {
+  if (next == hands) return;
+  hands = next;
+  const dsp::Samples position = exchange.captured.end() + exchange.capture_delay;
+  post([next, position](Session& session) { session.set_hands(next, position); });
+}
+
+void Client::Impl::change_room(std::optional<wire::Token> token) {
+  ++visit_;
+  joined_ = token.has_value();
+  hands.chosen_net.clear();
+  post([token = std::move(token)](Session& session) { session.change_room(token); });
+}
+
+Board::State Client::Impl::news() {
+  Board::State state = board.with([](const Board::State& current) { return current; });
+  if (state.visit == visit_) return state;
+  return {.connection = joined_ ? VoiceState::kConnecting : VoiceState::kNotJoined};
+}
+
+Result<capture::Speech> Client::Impl::accept(const Speech& speech, Duration patience) {
+  if (!speech.net.empty()) WILCO_TRY(check_id("the net", speech.net));
+  WILCO_TRY(check_text("the text", speech.text, model::kMaxSubtitleBytes));
+  if (!board.with(
+          [](Board::State& state) { return state.speeches < kMostSpeeches && ++state.speeches > 0; })) {
+    return Error{ErrorCode::kLimitReached, "at most 256 speeches can be waiting"};
+  }
+  const auto sound = std::make_shared<const Sound>(speech.sound.to_mono());
+  return capture::Speech{
+      .id = ++speeches_, .pcm = sound->samples(), .owner = sound, .text = speech.text, .patience = patience};
+}
+
+}  // namespace wilco::sdk

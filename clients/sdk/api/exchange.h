@@ -1,0 +1,84 @@
+#pragma once
+
+// All that the real-time threads share with the others. None of it can make them wait.
+
+#include <readerwriterqueue/readerwriterqueue.h>
+
+#include <variant>
+
+#include "clients/sdk/api/latest.h"
+#include "clients/sdk/mix/mixer.h"
+#include "clients/sdk/mix/radio.h"
+#include "clients/sdk/playout/stream.h"
+#include "libs/dsp/tape.h"
+#include "libs/model/ids.h"
+#include "wilco/audio.h"
+#include "wilco/settings.h"
+
+namespace wilco::sdk {
+
+struct VoiceStyle {
+  mix::Reception reception;
+  mix::Route route;
+  bool has_offset = false;
+};
+
+// From the worker to pull(), about one transmission.
+struct VoiceMessage {
+  struct Open {
+    model::TalkerId talker{};
+    VoiceStyle style;
+  };
+  struct Frame {
+    playout::Tick tick = 0;
+    bool resumes = false;
+    std::uint16_t size = 0;
+    std::array<std::uint8_t, model::kMaxFrameBytes> bytes;
+  };
+  struct Quiet {
+    playout::Tick first = 0;
+    playout::Tick last = 0;
+  };
+  struct End {
+    playout::Tick end = 0;
+  };
+  using Body = std::variant<Open, VoiceStyle, Frame, Quiet, End>;
+
+  TransmissionId transmission{};
+  std::uint64_t generation = 0;
+  Time arrival;
+  Body body;
+};
+
+// From the game to pull().
+struct Scene {
+  mix::MixSettings mix;
+  playout::Depth depth;
+  Layers layers;
+  model::Vec3 listener;
+};
+
+struct Exchange {
+  // Written by push().
+  dsp::Tape captured;
+  std::atomic<float> mic_level = 0;
+
+  // Written by pull().
+  dsp::Tape played;
+  std::atomic<dsp::Samples> pull_size = 0;
+  std::atomic<dsp::Samples> last_sound = 0;  // Where `played` last had any.
+  std::atomic<float> music_gain = 1;
+  std::atomic<float> limiter_gain = 1;
+  std::array<std::atomic<std::uint64_t>, 4> fates{};  // By playout::Witness::Fate.
+
+  // Written by the worker. It raises the generation when pulls have stopped, which voids all it sent before.
+  moodycamel::ReaderWriterQueue<VoiceMessage> voice{1023};
+  std::atomic<std::uint64_t> generation = 0;
+
+  // Written by the game, under the client's lock.
+  Latest<Scene> scene;
+  std::atomic<bool> capturing = true;
+  std::atomic<dsp::Samples> capture_delay = 0;  // Of the input's resampler.
+};
+
+}  // namespace wilco::sdk

@@ -1,0 +1,161 @@
+#include "clients/sdk/api/receiver.h"
+
+#include <fmt/format.h>
+
+#include "clients/sdk/api/net_choice.h"
+
+namespace wilco::sdk {
+namespace {
+
+constexpr Duration kPullPatience = std::chrono::milliseconds(400);
+
+float volume_of(const std::map<std::string, float, std::less<>>& volumes, std::string_view id) {
+  const auto found = volumes.find(id);
+  return found != volumes.end() ? found->second : 1;
+}
+
+std::string subtitle_of(const Talker& talker, std::string_view net_name) {
+  if (talker.text.empty()) return fmt::format("[{}] {}…", net_name, talker.callsign);
+  return fmt::format("[{}] {}: {}", net_name, talker.callsign, talker.text);
+}
+
+}  // namespace
+
+TransmissionId Receiver::start(const link::Speaker& speaker, bool local, std::string_view net_id, Time now) {
+  const TransmissionId id{++started_};
+  const wire::NetInfo* net = find_net(briefing_.nets, speaker.net);
+  Heard heard{{.transmission = id,
+               .net = net != nullptr ? net->id : std::string(net_id),
+               .player = std::string(speaker.player),
+               .callsign = std::string(speaker.callsign),
+               .text = std::string(speaker.text),
+               .local = local},
+              speaker.talker};
+  if (settings_.subtitles)
+    heard.talker.subtitle = subtitle_of(heard.talker, net != nullptr ? net->name : net_id);
+  send(id, VoiceMessage::Open{heard.talker_id, style_of(heard)}, now);
+  on_air_.emplace(id, heard);
+  publish();
+  board_.raise(TransmissionStarted{std::move(heard.talker)});
+  return id;
+}
+
+void Receiver::frame(TransmissionId id, const link::Frame& frame, Time now) {
+  if (frame.payload.size() > model::kMaxFrameBytes) return;
+  VoiceMessage::Frame message{frame.tick, frame.resumes, static_cast<std::uint16_t>(frame.payload.size())};
+  std::ranges::copy(frame.payload, message.bytes.begin());
+  send(id, message, now);
+}
+
+void Receiver::quiet(TransmissionId id, std::int64_t first, std::int64_t last, Time now) {
+  send(id, VoiceMessage::Quiet{first, last}, now);
+}
+
+void Receiver::bearing(TransmissionId id, const link::Bearing& bearing, Time now) {
+  const auto found = on_air_.find(id);
+  if (found == on_air_.end()) return;
+  found->second.bearing = bearing;
+  send(id, style_of(found->second), now);
+}
+
+void Receiver::end(TransmissionId id, std::int64_t end, Time now) {
+  const auto found = on_air_.find(id);
+  if (found == on_air_.end()) return;
+  send(id, VoiceMessage::End{end}, now);
+  Talker talker = std::move(on_air_.extract(found).mapped().talker);
+  publish();
+  board_.raise(TransmissionEnded{std::move(talker)});
+}
+
+void Receiver::set_signal(const std::string& player, TalkerSignal signal, Time now) {
+  if (signal.quality == 1 && signal.occlusion == 0) {
+    signals_.erase(player);
+  } else {
+    signals_[player] = signal;
+  }
+  for (const auto& [id, heard] : on_air_) {
+    if (heard.talker.player == player) send(id, style_of(heard), now);
+  }
+}
+
+void Receiver::restyle(Time now) {
+  for (const auto& [id, heard] : on_air_) send(id, style_of(heard), now);
+}
+
+VoiceStyle Receiver::style_of(const Heard& heard) const {
+  static const wire::NetInfo kUnknownNet;
+  const wire::NetInfo* known = find_net(briefing_.nets, heard.talker.net);
+  const wire::NetInfo& net = known != nullptr ? *known : kUnknownNet;
+  const auto signal = signals_.find(heard.talker.player);
+
+  VoiceStyle style{.reception = {net.profile}};
+  style.reception.profile.radio_effect = net.profile.radio_effect && settings_.radio_effect;
+  if (signal != signals_.end()) {
+    style.reception.quality = signal->second.quality;
+    style.reception.occlusion = signal->second.occlusion;
+  }
+  const bool audible = heard.talker.local || (settings_.enabled && settings_.layers.voice);
+  style.route.gain = audible ? net.profile.gain * volume_of(settings_.net_volume, heard.talker.net) *
+                                   volume_of(settings_.player_volume, heard.talker.player)
+                             : 0;
+
+  const link::Bearing bearing = heard.bearing.value_or(link::Bearing{});
+  if (bearing.distance && net.profile.signal_fade)
+    style.reception.quality *= mix::signal_quality(*bearing.distance);
+  if (bearing.distance && net.positional) {
+    style.route.place = {bearing.offset.value_or(model::Vec3{}), *bearing.distance};
+    style.has_offset = bearing.offset.has_value();
+  } else if (net.positional && net.kind == model::NetKind::kProximity && !heard.talker.local &&
+             !heard.bearing) {
+    style.route.place = {{}, 1};  // Or a far talker would click at full volume until its bearing came.
+  }
+  return style;
+}
+
+void Receiver::send(TransmissionId id, const VoiceMessage::Body& body, Time now) {
+  if (stalled_) {
+    if (exchange_.played.end() == pulled_) return;
+    stalled_ = false;
+    for (const auto& [open_id, heard] : on_air_) {
+      if (!enqueue(open_id, VoiceMessage::Open{heard.talker_id, style_of(heard)}, now)) return;
+    }
+  }
+  if (enqueue(id, body, now) && check_at_ == kNever) {
+    pulled_ = exchange_.played.end();
+    check_at_ = now + kPullPatience + dsp::to_duration(exchange_.pull_size);
+  }
+}
+
+bool Receiver::enqueue(TransmissionId id, const VoiceMessage::Body& body, Time now) {
+  if (!exchange_.voice.try_enqueue({id, exchange_.generation, now, body})) stall();
+  return !stalled_;
+}
+
+Time Receiver::poll(Time now) {
+  if (now < check_at_) return check_at_;
+  check_at_ = kNever;
+  const dsp::Samples pulled = exchange_.played.end();
+  if (pulled == pulled_) {
+    stall();
+  } else if (exchange_.voice.size_approx() > 0) {
+    pulled_ = pulled;
+    check_at_ = now + kPullPatience + dsp::to_duration(exchange_.pull_size);
+  }
+  return check_at_;
+}
+
+void Receiver::stall() {
+  stalled_ = true;
+  pulled_ = exchange_.played.end();
+  check_at_ = kNever;
+  ++exchange_.generation;
+}
+
+void Receiver::publish() {
+  std::vector<Talker> talkers;
+  talkers.reserve(on_air_.size());
+  for (const auto& [id, heard] : on_air_) talkers.push_back(heard.talker);
+  board_.with([&](Board::State& state) { state.on_air.swap(talkers); });
+}
+
+}  // namespace wilco::sdk

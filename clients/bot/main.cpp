@@ -1,0 +1,129 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <cerrno>
+#include <csignal>
+#include <fstream>
+#include <iostream>
+
+#include "clients/bot/bot.h"
+
+namespace wilco::bot {
+namespace {
+
+constexpr std::size_t kMostTokenBytes = 64 * 1024;
+
+std::atomic<bool> interrupted = false;
+
+struct Arguments {
+  std::string token_file;
+  std::string say;
+  std::string mic;
+  std::string net;
+  std::string text;
+  std::string record;
+  std::optional<double> seconds;
+  std::vector<std::string> settings;
+};
+
+// Ends the program before it has joined.
+struct BadInput : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+template <typename T>
+T or_throw(sdk::Result<T> result) {
+  if (!result.ok()) throw BadInput(result.error().message);
+  return *std::move(result);
+}
+
+void declare(CLI::App& app, Arguments& arguments) {
+  app.set_version_flag("--version", WILCO_VERSION);
+  app.add_option("--token-file", arguments.token_file, "The join token; - is standard input")->required();
+  auto* say = app.add_option("--say", arguments.say, "Speak a sound file as it is");
+  app.add_option("--mic", arguments.mic, "Feed a sound file through the capture chain")->excludes(say);
+  app.add_option("--net", arguments.net, "The net to speak on (default: the room's default)");
+  app.add_option("--text", arguments.text, "The subtitle of --say")->needs(say);
+  app.add_option("--record", arguments.record, "Write what is heard to a WAV file");
+  app.add_option("--seconds", arguments.seconds, "End after this long");
+  app.add_option("--set", arguments.settings, "Change a setting")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+std::string read_token(const std::string& path) {
+  std::ifstream file;
+  if (path != "-") file.open(path, std::ios::binary);
+  std::istream& in = path == "-" ? std::cin : file;
+  std::string token(kMostTokenBytes, '\0');
+  in.read(token.data(), std::ssize(token));
+  if (in.good()) throw BadInput(fmt::format("{} is too large to be a token", path));
+  if (!in.eof()) {
+    throw BadInput(
+        fmt::format("cannot read the token file {}: {}", path, std::generic_category().message(errno)));
+  }
+  token.resize(in.gcount());
+  return token;
+}
+
+sdk::Settings read_settings(const std::vector<std::string>& assignments) {
+  sdk::Settings settings;
+  for (const std::string_view assignment : assignments) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string_view::npos)
+      throw BadInput(fmt::format("--set takes KEY=VALUE, not {}", assignment));
+    or_throw(settings.set(assignment.substr(0, equals), assignment.substr(equals + 1)));
+  }
+  return settings;
+}
+
+Script read_script(const Arguments& arguments, const sdk::Settings& settings) {
+  Script script{.net = arguments.net, .text = arguments.text};
+  if (arguments.seconds) {
+    if (!(*arguments.seconds > 0)) throw BadInput("--seconds must be more than 0");
+    script.length = std::chrono::duration<double>(*arguments.seconds);
+  }
+  if (!arguments.say.empty()) script.say = or_throw(sdk::load_sound(arguments.say));
+  if (!arguments.mic.empty()) script.mic = or_throw(sdk::load_sound(arguments.mic));
+  if ((script.say || script.mic) && !script.length && !(settings.enabled && settings.transmit)) {
+    throw BadInput("nothing can be said with the setting enabled or transmit false");
+  }
+  return script;
+}
+
+ExitCode run(const Arguments& arguments) {
+  sdk::ClientOptions options{.settings = read_settings(arguments.settings)};
+  Script script = read_script(arguments, options.settings);
+  if (script.mic) options.input.channels = script.mic->channels();
+  const auto client = or_throw(sdk::Client::create(options));
+  or_throw(client->join(read_token(arguments.token_file)));
+  or_throw(client->select_net(arguments.net));
+  // Last, so that a mistake in the rest does not cost an earlier recording.
+  if (!arguments.record.empty())
+    script.recording = or_throw(sdk::WavWriter::create(arguments.record, options.output));
+
+  for (const int number : {SIGINT, SIGTERM}) std::signal(number, [](int) { interrupted = true; });
+  return Bot(*client, std::move(script)).run(interrupted);
+}
+
+}  // namespace
+}  // namespace wilco::bot
+
+int main(int argc, char** argv) {
+  using namespace wilco::bot;
+  CLI::App app("A headless Wilco client. It prints what happens as one JSON object a line.", "wilco-bot");
+  Arguments arguments;
+  declare(app, arguments);
+  try {
+    app.parse(argc, argv);
+    return run(arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kSuccess : kBadUsage;
+  } catch (const BadInput& error) {
+    complain(error.what());
+    return kBadUsage;
+  } catch (const std::exception& error) {
+    complain(error.what());
+    return kFailure;
+  }
+}

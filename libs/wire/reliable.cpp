@@ -58,13 +58,21 @@ void ReliableSender::on_ack(const Ack& ack) {
 Time ReliableSender::next_deadline() const { return may_send() ? Time{} : resend_at_; }
 
 std::optional<ReliableReceiver::Message> ReliableReceiver::on_chunk(const Chunk& chunk) {
-  if (chunk.number != next_) return std::nullopt;
-  ++next_;
-  const Bytes data = chunk.data.bytes;
-  overflowed_ = overflowed_ || assembly_.size() + data.size() > max_bytes_;
-  if (!overflowed_) assembly_.insert(assembly_.end(), data.begin(), data.end());
-  if (!chunk.last) return std::nullopt;
+  if (static_cast<std::uint16_t>(chunk.number - next_) >= kChunksInFlight) return std::nullopt;
+  early_.try_emplace(chunk.number, Piece{{chunk.data.bytes.begin(), chunk.data.bytes.end()}, chunk.last});
+  while (const auto next = early_.extract(next_)) {
+    ++next_;
+    const Piece& piece = next.mapped();
+    overflowed_ = overflowed_ || assembly_.size() + piece.data.size() > max_bytes_;
+    if (!overflowed_) assembly_.insert(assembly_.end(), piece.data.begin(), piece.data.end());
+    if (piece.last) return take_message();
+  }
+  return std::nullopt;
+}
 
+std::optional<ReliableReceiver::Message> ReliableReceiver::take_message() {
+  // The next message is not sent until this one is acknowledged.
+  early_.clear();
   ByteVector whole = std::exchange(assembly_, {});
   if (std::exchange(overflowed_, false) || whole.empty()) return std::nullopt;
   const auto type = static_cast<MessageType>(whole.front());

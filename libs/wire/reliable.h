@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -51,7 +52,15 @@ class ReliableReceiver {
   Ack ack() const { return {next_}; }
 
  private:
+  struct Piece {
+    ByteVector data;
+    bool last;
+  };
+
+  std::optional<Message> take_message();
+
   std::size_t max_bytes_;
+  std::map<std::uint16_t, Piece> early_;
   std::uint16_t next_ = 0;
   bool overflowed_ = false;
   ByteVector assembly_;

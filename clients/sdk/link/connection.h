@@ -64,6 +64,7 @@ class Connection {
   bool briefed = false;
   bool control_lost = false;
   bool told_to_move = false;
+  bool move_is_done = false;
   Time retire_at = kNever;
   wire::Standing standing;
 

@@ -171,6 +171,7 @@ class Link::Impl final : Connection::Handler {
         locator.on_move(*move);
       }
     } else if (type == wire::MessageType::kMoveDone) {
+      connection.move_is_done = true;
       connection.retire_at = std::min(connection.retire_at, now + kLingerAfterMove);
     }
   }

@@ -39,10 +39,19 @@ wire::Talk Talker::talk_for(const Connection& connection, std::uint16_t sequence
   return {id_, net_, sequence, seen, floor_ == model::Floor::kGranted, text};
 }
 
+// Until everyone has moved, the old relay alone knows who holds the slots, and has all the listeners. Only
+// a talker that it has put on the air speaks to the new one, so that nobody jumps the queue there.
+bool Talker::must_wait(const Connection& connection, Time now) const {
+  const Connection& oldest = *connections_.front();
+  return &connection != &oldest && floor_ != model::Floor::kGranted && !oldest.move_is_done &&
+         now < oldest.doubtful_at();
+}
+
 void Talker::send_frame(Bytes payload, bool last, Time now) {
   if (!keyed_ || !wire::is_frame_size(payload.size())) return;
   const std::uint16_t sequence = sequence_++;
   for (const auto& connection : connections_) {
+    if (must_wait(*connection, now)) continue;
     const wire::Voice voice{talk_for(*connection, sequence), resumes_, {payload}};
     if (last) {
       connection->send(now, voice, wire::Over{talk_for(*connection, sequence_)});
@@ -67,6 +76,7 @@ void Talker::send_silence(Time now) {
   if (!waiting && earlier >= kLeadingMarks && earlier % kTicksBetweenMarks != 0) return;
   const auto first = static_cast<std::uint16_t>(sequence - std::min(earlier, kLongestMarkedSilence));
   for (const auto& connection : connections_) {
+    if (must_wait(*connection, now)) continue;
     connection->send(now, wire::Silence{talk_for(*connection, sequence), first});
   }
 }

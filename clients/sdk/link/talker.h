@@ -28,6 +28,7 @@ class Talker {
 
  private:
   wire::Talk talk_for(const Connection& connection, std::uint16_t sequence) const;
+  bool must_wait(const Connection& connection, Time now) const;
   void send_over(Time now);
   void schedule_over(Time now);
 

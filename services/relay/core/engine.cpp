@@ -28,12 +28,7 @@ void Engine::apply(const model::Feed& feed, Time now) {
   std::vector<HostedRoom*> stale;
   if (feed.snapshot) retire_unlisted(feed, stale, now);
   apply_rooms(feed, stale, now);
-  for (const model::Placement& placement : feed.placements) {
-    const auto hosted = rooms_.find(placement.room);
-    if (hosted == rooms_.end()) continue;
-    hosted->second->hand_over(placement, now);
-    watch(*hosted->second);
-  }
+  for (const model::Placement& placement : feed.placements) follow_placement(placement.room, now);
   if (fleet_changed) {
     for (const auto& [name, room] : rooms_) room->tell_of_fleet(now);
   }
@@ -55,7 +50,16 @@ void Engine::apply_rooms(const model::Feed& feed, std::vector<HostedRoom*>& stal
       hosted = rooms_.emplace(update.room, std::make_unique<HostedRoom>(context_, update.room, now)).first;
     }
     if (hosted->second->apply(update, now)) stale.push_back(hosted->second.get());
+    if (update.snapshot) follow_placement(update.room, now);
   }
+}
+
+void Engine::follow_placement(const std::string& name, Time now) {
+  const auto hosted = rooms_.find(name);
+  const model::Placement* placement = context_.directory.find_room(name);
+  if (hosted == rooms_.end() || placement == nullptr) return;
+  hosted->second->hand_over(*placement, now);
+  watch(*hosted->second);
 }
 
 void Engine::retire_unlisted(const model::Feed& feed, std::vector<HostedRoom*>& stale, Time now) {

@@ -30,6 +30,7 @@ class Engine {
  private:
   void apply_rooms(const model::Feed& feed, std::vector<HostedRoom*>& stale, Time now);
   void retire_unlisted(const model::Feed& feed, std::vector<HostedRoom*>& stale, Time now);
+  void follow_placement(const std::string& name, Time now);
   void close_room(const std::string& name);
   void watch(HostedRoom& room);
   void sweep(Time now);

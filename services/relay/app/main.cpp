@@ -1,0 +1,61 @@
+#include <spdlog/spdlog.h>
+
+#include <csignal>
+
+#include "libs/loop/descriptors.h"
+#include "libs/telemetry/http_server.h"
+#include "services/relay/app/metrics.h"
+
+namespace wilco::relay {
+namespace {
+
+constexpr Duration kReportEvery = std::chrono::milliseconds(250);
+
+// Until SIGINT, or until a drain that SIGTERM began is over.
+void serve(Relay& relay, Duration drain_timeout) {
+  loop::Loop loop;
+  Time exit_by = kNever;
+  loop::Timer tick(loop, [&] {
+    relay.report();
+    if (relay.is_draining() && (!relay.is_serving_anyone() || loop::now() >= exit_by)) loop.stop();
+    tick.set(loop::now() + kReportEvery);
+  });
+  const loop::Signal interrupt(loop, SIGINT, [&] { loop.stop(); });
+  const loop::Signal terminate(loop, SIGTERM, [&] {
+    if (relay.is_draining()) return loop.stop();
+    spdlog::info("draining; a second signal stops at once");
+    relay.begin_drain();
+    exit_by = loop::now() + drain_timeout;
+    tick.set(loop::now());
+  });
+  tick.set(loop::now());
+  loop.run();
+}
+
+Status run(const Options& options) {
+  std::signal(SIGPIPE, SIG_IGN);
+  loop::raise_descriptor_limit();
+  const auto started = Relay::start(options);
+  WILCO_TRY(started);
+  Relay& relay = **started;
+  const auto http = telemetry::HttpServer::start(options.metrics_listen, {{std::make_shared<Metrics>(relay)},
+                                                                          [&] { return relay.health(); },
+                                                                          [&] { return relay.readiness(); }});
+  WILCO_TRY(http);
+  spdlog::info("metrics are on {}", model::to_string({options.metrics_listen.host, (*http)->port()}));
+  serve(relay, options.drain_timeout);
+  spdlog::info("stopping");
+  return {};
+}
+
+}  // namespace
+}  // namespace wilco::relay
+
+int main(int argc, char** argv) {
+  wilco::relay::Options options;
+  if (const auto exit_code = wilco::relay::parse_options(argc, argv, options)) return *exit_code;
+  wilco::telemetry::start_logging(options.log);
+  const wilco::Status status = wilco::relay::run(options);
+  if (!status.ok()) spdlog::error("{}", status.error().message);
+  return status.ok() ? 0 : 1;
+}

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+#include "services/relay/app/options.h"
+#include "services/relay/control_link/control_link.h"
+#include "services/relay/worker/worker.h"
+
+namespace wilco::relay {
+
+// The workers, and what passes between them and control.
+class Relay {
+ public:
+  static Result<std::unique_ptr<Relay>> start(const Options& options);
+
+  Relay() = default;
+  ~Relay();
+
+  // Tells control of load and events. Call it a few times a second, from one thread.
+  void report();
+  void begin_drain() { draining_ = true; }
+  bool is_serving_anyone() const;
+
+  Status health() const;
+  Status readiness() const;
+  bool is_connected() const { return connected_; }
+  bool is_draining() const { return draining_; }
+  const std::vector<std::unique_ptr<Worker>>& workers() const { return workers_; }
+
+ private:
+  Status start_workers(const Options& options);
+  model::RelayHello hello();
+  void on_feed(model::Feed feed);
+  void on_applied(std::size_t worker, model::Revision revision, bool must_say);
+  void on_connected(bool connected);
+
+  model::RelayHello identity_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+  std::atomic<bool> connected_ = false;
+  std::atomic<bool> has_synced_ = false;
+  std::atomic<bool> draining_ = false;
+
+  std::mutex mutex_;  // For the rest.
+  std::vector<model::Revision> applied_by_worker_;
+  model::Revision applied_{};
+  std::unique_ptr<ControlLink> control_;
+};
+
+}  // namespace wilco::relay

@@ -1,0 +1,90 @@
+#include "services/relay/io/tcp_transport.h"
+
+#include <cstring>
+
+namespace wilco::relay {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Only the engine's sealed packets keep a connection open, so a peer without a token cannot, however it
+// drips.
+constexpr Duration kTimeToProve = 5s;
+constexpr Duration kTimeWithoutTraffic = 15s;
+constexpr std::size_t kMaxStrangers = 512;
+constexpr std::size_t kMaxTcpStreams = 10'000;
+
+}  // namespace
+
+TcpTransport::TcpTransport(loop::Loop& loop, Counters& counters, Receiver receiver,
+                           loop::Callback after_input)
+    : loop_(loop),
+      counters_(counters),
+      receiver_(std::move(receiver)),
+      after_input_(std::move(after_input)),
+      free_closed_(loop, [this] { closed_.clear(); }),
+      sweeper_(loop, [this] { sweep(); }),
+      listener_(loop, [this](uv_stream_t* listener) { accept(listener); }) {
+  framed_.reserve(2 * wire::kMaxDatagram);
+}
+
+void TcpTransport::accept(uv_stream_t* listener) {
+  if (strangers_.size() == kMaxStrangers) close(*strangers_.begin());
+  // Nothing closed is in a callback now, and a flood of connections must not wait for the loop to free them.
+  closed_.clear();
+  const StreamId id = ++last_id_;
+  auto stream = std::make_unique<Stream>();
+  stream->expires_at = loop::now() + kTimeToProve;
+  stream->socket.emplace(loop_, [this, id](Bytes data) { on_data(id, data); }, [this, id] { close(id); });
+  if (!stream->socket->accept(listener) || streams_.size() == kMaxTcpStreams) return;
+  if (streams_.empty()) sweeper_.set(loop::now() + 1s);
+  streams_.emplace(id, std::move(stream));
+  strangers_.insert(id);
+  counters_.tcp_connections.add();
+}
+
+void TcpTransport::on_data(StreamId id, Bytes data) {
+  const auto stream = streams_.find(id);
+  if (stream == streams_.end()) return;
+  Path path{.over_tcp = true};
+  std::memcpy(path.bytes.data(), &id, sizeof id);
+  const Time now = loop::now();
+  if (!stream->second->deframer.feed(data, [&](Bytes datagram) { receiver_(path, datagram, now); })) {
+    counters_.drop(Drop::kMalformed);
+    close(id);
+  }
+  after_input_();
+}
+
+void TcpTransport::send(const Path& path, Bytes datagram) {
+  StreamId id = 0;
+  std::memcpy(&id, path.bytes.data(), sizeof id);
+  const auto stream = streams_.find(id);
+  if (stream == streams_.end()) return counters_.drop(Drop::kSendFailed);
+  framed_.clear();
+  wire::append_framed(framed_, datagram);
+  if (!stream->second->socket->send(framed_)) return counters_.drop(Drop::kTcpBacklog);
+  if (!wire::has_type(datagram, wire::PacketType::kDownlink)) return;
+  stream->second->expires_at = loop::now() + kTimeWithoutTraffic;
+  strangers_.erase(id);
+}
+
+void TcpTransport::close(StreamId id) {
+  auto stream = streams_.extract(id);
+  if (!stream) return;
+  strangers_.erase(id);
+  closed_.push_back(std::move(stream.mapped()));
+  free_closed_.notify();
+  counters_.tcp_connections.add(-1);
+}
+
+void TcpTransport::sweep() {
+  const Time now = loop::now();
+  for (auto item = streams_.begin(); item != streams_.end();) {
+    const auto& [id, stream] = *item++;
+    if (now >= stream->expires_at) close(id);
+  }
+  if (!streams_.empty()) sweeper_.set(now + 1s);
+}
+
+}  // namespace wilco::relay

@@ -1,0 +1,130 @@
+#include "services/relay/worker/worker.h"
+
+#include <pthread.h>
+
+#include <future>
+
+namespace wilco::relay {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Room for every session of a full worker to connect between two reports.
+constexpr std::size_t kQueuedEvents = 16'384;
+constexpr std::size_t kMostReadAtOnce = 1024;
+constexpr std::size_t kLeastSentAtOnce = 64;
+// After this long without a pause, the loop's other handles get a turn.
+constexpr Duration kLongestPump = 2ms;
+constexpr int kTriesForAnyPort = 10;
+
+}  // namespace
+
+Worker::Worker(const Settings& settings, std::uint32_t index)
+    : events_(kQueuedEvents),
+      engine_(settings, index, *this, counters_, crypto::system_random()),
+      receiver_(
+          [this](const Path& path, Bytes datagram, Time now) { engine_.on_datagram(path, datagram, now); }) {}
+
+Result<std::unique_ptr<Worker>> Worker::start(const Settings& settings, std::uint32_t index,
+                                              const loop::SocketAddress& address) {
+  auto worker = std::make_unique<Worker>(settings, index);
+  Status listening = worker->listen(address);
+  // The UDP port that the kernel picked may be taken for TCP.
+  const int tries = loop::to_address(address).port == 0 ? kTriesForAnyPort : 1;
+  for (int tried = 1; tried < tries && !listening.ok(); ++tried) listening = worker->listen(address);
+  WILCO_TRY(listening);
+  worker->thread_ = std::thread([&loop = worker->loop_, index] {
+    pthread_setname_np(pthread_self(), ("worker-" + std::to_string(index)).c_str());
+    loop.run();
+  });
+  return worker;
+}
+
+Status Worker::listen(const loop::SocketAddress& address) {
+  auto udp = UdpTransport::open(loop_, address, counters_, [this] { pump(); });
+  WILCO_TRY(udp);
+  udp_ = *std::move(udp);
+  return tcp_.emplace(loop_, counters_, receiver_, [this] { pump(); }).listen(udp_->address());
+}
+
+Worker::~Worker() {
+  if (!thread_.joinable()) return;
+  post([this](Engine& /*engine*/, Time /*now*/) { loop_.stop(); });
+  thread_.join();
+}
+
+void Worker::post(std::function<void(Engine&, Time)> task, loop::Callback done) {
+  {
+    const std::lock_guard lock(mutex_);
+    tasks_.push_back({std::move(task), std::move(done)});
+  }
+  has_tasks_.notify();
+}
+
+void Worker::run_tasks() {
+  std::vector<Task> tasks;
+  {
+    const std::lock_guard lock(mutex_);
+    tasks.swap(tasks_);
+  }
+  for (const Task& task : tasks) task.run(engine_, loop::now());
+  udp_->flush();
+  for (const Task& task : tasks) {
+    if (task.done) task.done();
+  }
+  pump();
+}
+
+// Reading comes before each round of sending, so that a worker that falls behind sends fuller datagrams.
+// A round sends at least as many as it read, so that a flood cannot starve it.
+void Worker::pump() {
+  const Time yield_at = loop::now() + kLongestPump;
+  Time now;
+  do {
+    const std::size_t read = udp_->receive(receiver_, kMostReadAtOnce);
+    engine_.poll(loop::now(), std::max(read, kLeastSentAtOnce));
+    udp_->flush();
+    now = loop::now();
+  } while (engine_.next_deadline() <= now && now < yield_at);
+
+  const Time deadline = engine_.next_deadline();
+  if (deadline <= now) {
+    pump_again_.notify();
+  } else if (deadline != timer_at_) {
+    timer_.set(timer_at_ = deadline);
+  }
+}
+
+void Worker::send(const Path& path, std::size_t size) {
+  if (path.over_tcp) {
+    tcp_->send(path, Bytes(buffer()).first(size));
+  } else {
+    udp_->send(path, size);
+  }
+}
+
+std::vector<model::HeldRoom> Worker::held_rooms() {
+  const auto answer = std::make_shared<std::promise<std::vector<model::HeldRoom>>>();
+  auto rooms = answer->get_future();
+  post([answer](Engine& engine, Time /*now*/) { answer->set_value(engine.held_rooms()); });
+  return rooms.wait_for(1s) == std::future_status::ready ? rooms.get() : std::vector<model::HeldRoom>{};
+}
+
+void Worker::collect(model::RelayReport& report) {
+  report.workers.push_back(load());
+  for (model::SessionEvent event; events_.try_dequeue(event);) report.events.push_back(event);
+  // For the next call.
+  post([this](Engine& engine, Time /*now*/) {
+    const std::lock_guard lock(mutex_);
+    std::ranges::move(engine.take_released(), std::back_inserter(released_));
+  });
+  const std::lock_guard lock(mutex_);
+  std::ranges::move(std::exchange(released_, {}), std::back_inserter(report.released));
+}
+
+model::WorkerLoad Worker::load() const {
+  return {meter_.busy(), static_cast<std::uint32_t>(counters_.connections.get()), meter_.is_full(),
+          meter_.is_stalled()};
+}
+
+}  // namespace wilco::relay

@@ -1,0 +1,1 @@
+wilco_library(wilco_test_support PUBLIC wilco_relay_worker)

@@ -1,0 +1,1 @@
+wilco_library(wilco_sim PUBLIC wilco_link wilco_relay_core)

@@ -1,0 +1,59 @@
+#include "tests/sim/world/relay.h"
+
+#include "tests/sim/world/client.h"
+
+namespace wilco::sim {
+
+relay::Path path_of(Endpoint endpoint, bool over_tcp) {
+  relay::Path path{.over_tcp = over_tcp};
+  wire::Writer{path.bytes}(endpoint.client, endpoint.port);
+  return path;
+}
+
+Relay::Relay(World& world, const std::string& name, relay::Settings settings)
+    : world_(world),
+      address_{name, 7400},
+      settings_(std::move(settings)),
+      random_(world.random.next<std::uint64_t>()),
+      alarm_(world, [this] { poll(); }) {
+  settings_.name = name;
+  world.relays[address_] = this;
+  start();
+}
+
+void Relay::start() {
+  relay::Outlet& outlet = *this;
+  engine_.emplace(settings_, 0, outlet, counters_, random_);
+}
+
+void Relay::apply(const model::Feed& feed) {
+  engine_->apply(feed, world_.now());
+  poll();
+}
+
+void Relay::set_control_lost(bool lost) {
+  engine_->set_control_lost(lost, world_.now());
+  poll();
+}
+
+void Relay::receive(const relay::Path& path, Bytes datagram) {
+  engine_->on_datagram(path, datagram, world_.now());
+  alarm_.set(engine_->next_deadline());
+}
+
+void Relay::poll() {
+  if (!engine_) return;
+  engine_->poll(world_.now());
+  alarm_.set(engine_->next_deadline());
+}
+
+void Relay::send(const relay::Path& path, std::size_t size) {
+  const Bytes datagram = Bytes(buffer_).first(size);
+  if (on_send) on_send(path, datagram);
+  Endpoint to;
+  wire::Reader{path.bytes}(to.client, to.port);
+  if (unreachable || to.client >= world_.clients.size() || world_.clients[to.client] == nullptr) return;
+  world_.clients[to.client]->carry_down(to.port, path.over_tcp, datagram);
+}
+
+}  // namespace wilco::sim

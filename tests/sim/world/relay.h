@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "services/relay/core/engine.h"
+#include "tests/sim/world/world.h"
+
+namespace wilco::sim {
+
+// A client's socket as a relay sees it.
+struct Endpoint {
+  std::uint32_t client = 0;
+  std::uint32_t port = 0;
+};
+
+relay::Path path_of(Endpoint endpoint, bool over_tcp = false);
+
+// A real Engine with one worker.
+class Relay final : relay::Outlet {
+ public:
+  Relay(World& world, const std::string& name, relay::Settings settings = {});
+
+  void apply(const model::Feed& feed);
+  void set_control_lost(bool lost);
+  void receive(const relay::Path& path, Bytes datagram);
+  // Its port then refuses, until start().
+  void crash() { engine_.reset(); }
+  void start();
+
+  bool is_running() const { return engine_.has_value(); }
+  relay::Engine& engine() { return *engine_; }
+  const relay::Counters& counters() const { return counters_; }
+  const model::Address& address() const { return address_; }
+
+  bool unreachable = false;  // Datagrams vanish, both ways.
+  std::vector<model::SessionEvent> events;
+  std::function<void(const relay::Path&, Bytes)> on_send;
+
+ private:
+  wire::Datagram& buffer() override { return buffer_; }
+  void send(const relay::Path& path, std::size_t size) override;
+  void report(const model::SessionEvent& event) override { events.push_back(event); }
+  void poll();
+
+  World& world_;
+  model::Address address_;
+  relay::Settings settings_;
+  testing::SeededRandom random_;
+  relay::Counters counters_;
+  wire::Datagram buffer_{};
+  Alarm alarm_;
+  std::optional<relay::Engine> engine_;
+};
+
+}  // namespace wilco::sim

@@ -1,0 +1,1 @@
+wilco_test(wilco_routing_tests wilco_relay_routing)

@@ -1,0 +1,1 @@
+wilco_test(wilco_wire_tests wilco_wire)

@@ -33,10 +33,11 @@ class DelayEstimator {
   dsp::Samples reorder_wait() const { return reorder_memory_ > 0 ? reorder_wait_ : 0; }
 
  private:
-  static constexpr std::size_t kWindow = 400;
+  static constexpr std::size_t kWindow = 1000;
 
   dsp::Samples& recent(std::size_t age) { return history_[(next_ + kWindow - 1 - age) % kWindow]; }
-  void estimate();
+  void find_floor();
+  void find_depth();
 
   // The newest `current_` are transits; older ones are relative to the floor of their time.
   std::array<dsp::Samples, kWindow> history_{};
@@ -46,7 +47,8 @@ class DelayEstimator {
   dsp::Samples floor_ = 0;
   dsp::Samples depth_ = 0;
   dsp::Samples reorder_wait_ = 0;
-  std::size_t reorder_memory_ = 0;
+  std::size_t reorder_memory_ = 0;  // Both in frames still to go.
+  std::size_t stall_memory_ = 0;
 };
 
 }  // namespace wilco::playout

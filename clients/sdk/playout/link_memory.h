@@ -27,7 +27,7 @@ class LinkMemory {
   }
 
  private:
-  static constexpr std::size_t kTalkers = 128;
+  static constexpr std::size_t kTalkers = 64;
   struct Entry {
     model::TalkerId talker{};
     std::uint64_t kept = 0;

@@ -8,7 +8,7 @@ namespace wilco::playout {
 namespace {
 
 // After a stall, late speech is played and then caught up with, as long as it is no later than this.
-constexpr dsp::Samples kMaxBacklog = dsp::milliseconds(400);
+constexpr dsp::Samples kMaxBacklog = dsp::milliseconds(1000);
 constexpr std::size_t kSplice = dsp::milliseconds(5);
 
 }  // namespace
@@ -104,7 +104,8 @@ void Stream::play(const FrameStore::Entry& entry) {
   if (spliced) dsp::crossfade(filler_, std::span(pcm_).first(kSplice));
   settle(Witness::Fate::kPlayed);
 
-  const auto* second = stretcher_.wants_more(late_by) && next_ < arrivals_.end ? store_.find(next_) : nullptr;
+  const auto* second =
+      stretcher_.is_hurrying(late_by) && next_ < arrivals_.end ? store_.find(next_) : nullptr;
   if (second != nullptr && !second->is_silence()) {
     decoder_.decode(store_.payload(*second), frame_at(size_));
     size_ += dsp::kFrame;

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "libs/model/address.h"
+#include "libs/model/basics.h"
+#include "libs/model/limits.h"
+
+namespace wilco::control {
+
+struct Options {
+  model::Limits limits;
+  std::vector<model::Address> entry_addresses;      // Stable ways in to the fleet, put in every token.
+  Duration session_ttl = std::chrono::minutes(10);  // With neither a connection nor word from the game.
+  Duration room_ttl = std::chrono::minutes(10);     // Empty, for a room that an admission made.
+  Duration relay_silence = std::chrono::seconds(2);
+  // How long a new leader waits for the relays it knows of before it moves anything.
+  Duration adoption_wait = std::chrono::seconds(3);
+  // How long a lost relay may keep a room's clients once the room has another home.
+  Duration cut_off_serving = std::chrono::seconds(5);
+};
+
+}  // namespace wilco::control

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "services/control/core/world.h"
+
+namespace wilco::control {
+
+// These refuse a name that is malformed as well as one that is unknown.
+Result<Room*> find_room(World& world, const std::string& name);
+Result<SessionRecord*> find_session(World& world, const std::string& room, const std::string& player);
+
+// "`what` is at its limit of `limit`", with the flag that raises it, if any.
+Error limit_reached(std::string_view what, std::size_t limit, std::string_view flag = {});
+
+// The room stays until deleted. One that an admission has made already is refused like any other.
+Status create_room(World& world, RoomRecord record);
+Result<Room*> find_or_create_room(World& world, const std::string& name, const std::string& region);
+Status set_room_voice(World& world, const std::string& name, bool enabled);
+Status delete_room(World& world, const std::string& name);
+
+}  // namespace wilco::control

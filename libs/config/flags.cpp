@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "libs/config/duration.h"
 #include "libs/model/text.h"
 
 namespace wilco::config {
@@ -79,6 +80,16 @@ CLI::Option* add_addresses(CLI::App& app, const std::string& name, std::vector<m
     return true;
   };
   return app.add_option(name, read, help)->type_name("HOST:PORT")->delimiter(',')->take_all();
+}
+
+CLI::Option* add_duration(CLI::App& app, const std::string& name, Duration& duration,
+                          const std::string& help) {
+  const auto read = [name, &duration](const std::string& text) {
+    const auto parsed = parse_duration(text);
+    if (!parsed.ok()) throw CLI::ValidationError(name, parsed.error().message);
+    duration = *parsed;
+  };
+  return app.add_option_function<std::string>(name, read, help)->type_name("DURATION");
 }
 
 void add_log_flags(CLI::App& app, std::string& level, std::string& format) {

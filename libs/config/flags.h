@@ -9,6 +9,7 @@
 
 #include "libs/config/yaml.h"
 #include "libs/model/address.h"
+#include "libs/model/basics.h"
 
 namespace wilco::config {
 
@@ -17,6 +18,10 @@ CLI::Option* add_address(CLI::App& app, const std::string& name, model::Address&
                          const std::string& help);
 CLI::Option* add_addresses(CLI::App& app, const std::string& name, std::vector<model::Address>& addresses,
                            const std::string& help);
+
+// As parse_duration() reads it.
+CLI::Option* add_duration(CLI::App& app, const std::string& name, Duration& duration,
+                          const std::string& help);
 
 // --log-level and --log-format, for telemetry::LogOptions.
 void add_log_flags(CLI::App& app, std::string& level, std::string& format);

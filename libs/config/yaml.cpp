@@ -1,7 +1,7 @@
 #include "libs/config/yaml.h"
 
 #include <fmt/format.h>
-#include <yaml-cpp/emitfromevents.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
@@ -76,16 +76,33 @@ class Expander {
   std::size_t size_ = 0;
 };
 
-// YAML::LoadAll never ends on some malformed input, so documents are counted with a bound.
+struct ScalarCounter final : YAML::EventHandler {
+  using Mark = YAML::Mark;
+  using Style = YAML::EmitterStyle::value;
+
+  void OnScalar(const Mark&, const std::string&, YAML::anchor_t, const std::string&) override { ++count; }
+  void OnDocumentStart(const Mark&) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(const Mark&, YAML::anchor_t) override {}
+  void OnAlias(const Mark&, YAML::anchor_t) override {}
+  void OnSequenceStart(const Mark&, const std::string&, YAML::anchor_t, Style) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const Mark&, const std::string&, YAML::anchor_t, Style) override {}
+  void OnMapEnd() override {}
+
+  std::size_t count = 0;
+};
+
+// Not YAML::LoadAll, which never ends on some malformed input.
 bool has_second_document(const std::string& text) {
+  constexpr int kDocumentsRead = 8;
   std::istringstream input(text);
   YAML::Parser parser(input);
-  YAML::Emitter ignored;
-  YAML::EmitFromEvents first(ignored);
-  parser.HandleNextDocument(first);
-  YAML::Emitter rest;
-  YAML::EmitFromEvents second(rest);
-  return parser.HandleNextDocument(second) && std::string_view(rest.c_str()) != "~";
+  ScalarCounter scalars;
+  parser.HandleNextDocument(scalars);
+  scalars.count = 0;
+  for (int i = 0; i < kDocumentsRead; ++i) parser.HandleNextDocument(scalars);
+  return scalars.count > 0;
 }
 
 }  // namespace

@@ -212,6 +212,10 @@ void Fleet::close(const std::string& room) {
   sites.erase(room);
 }
 
+std::size_t Fleet::attached_count() const {
+  return std::ranges::count_if(relays, [](const auto& entry) { return entry.second.attached; });
+}
+
 bool Fleet::all_attached_have(model::Revision revision) const {
   return revision <= clock_.published() && std::ranges::all_of(relays, [&](const auto& entry) {
            return !entry.second.attached || entry.second.has(revision);

@@ -92,6 +92,8 @@ class Fleet {
   std::vector<model::Address> ways_in(const std::string& room) const;
   std::vector<model::Address> entry_addresses() const;
   bool is_homeless(const std::string& room) const { return homeless_.contains(room); }
+  std::size_t homeless_count() const { return homeless_.size(); }
+  std::size_t attached_count() const;
   bool all_attached_have(model::Revision revision) const;
   // An empty or closed room stands for all rooms.
   bool is_applied(const std::string& room, model::Revision revision) const;

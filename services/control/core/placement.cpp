@@ -114,7 +114,7 @@ void Fleet::place(Site& site) {
 }
 
 void Fleet::place_homeless() {
-  if (std::ranges::none_of(relays, [](const auto& entry) { return entry.second.attached; })) return;
+  if (attached_count() == 0) return;
   for (auto at = homeless_.begin(); at != homeless_.end();) place(sites.at(*at++));
 }
 

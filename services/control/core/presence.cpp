@@ -27,7 +27,7 @@ void set_transmitting(World& world, const Room& room, SessionRecord& record,
 void mark_connected(World& world, Room& room, SessionRecord& record) {
   record.presence.active_at = record.presence.reported_at = world.clock.now;
   if (std::exchange(record.presence.connected, true)) return;
-  ++room.connected;
+  world.state.count_connection(room, 1);
   room.check_at = std::min(room.check_at, world.clock.now + kConnectionStaleAfter);
   observe(world, record, Event::Kind::kConnected);
 }
@@ -80,7 +80,7 @@ void take_session_event(World& world, const model::SessionEvent& event) {
 
 void mark_disconnected(World& world, Room& room, SessionRecord& record) {
   if (!std::exchange(record.presence.connected, false)) return;
-  --room.connected;
+  world.state.count_connection(room, -1);
   record.presence.active_at = world.clock.now;
   record.presence.quality.reset();
   room.check_at = std::min(room.check_at, world.clock.now + world.options.session_ttl);

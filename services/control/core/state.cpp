@@ -39,6 +39,11 @@ void State::erase(Record record) {
   undo_.push_back(apply({std::move(record), true}));
 }
 
+void State::count_connection(Room& room, int change) {
+  room.connected += change;
+  connected += change;
+}
+
 void State::undo_to(std::size_t mark) {
   for (; undo_.size() > mark; undo_.pop_back()) {
     apply(std::move(undo_.back()));
@@ -114,7 +119,7 @@ void State::index(Room& room, SessionRecord& record) {
   player_rooms.emplace(session.player, record.room);
   ++sessions_by_secret[record.secret_id];
   if (!session.formation.empty()) room.members.emplace(session.formation, session.player);
-  if (record.presence.connected) ++room.connected;
+  if (record.presence.connected) count_connection(room, 1);
   room.empty_since = kNever;
 }
 
@@ -124,7 +129,7 @@ void State::unindex(Room& room, const SessionRecord& record) {
   player_rooms.erase({session.player, record.room});
   if (--sessions_by_secret[record.secret_id] == 0) sessions_by_secret.erase(record.secret_id);
   room.members.erase({session.formation, session.player});
-  if (record.presence.connected) --room.connected;
+  if (record.presence.connected) count_connection(room, -1);
   if (room.sessions.size() == 1) room.check_at = {};
 }
 

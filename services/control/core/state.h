@@ -68,6 +68,8 @@ class State {
   void put(Record record);
   void erase(Record record);  // It must exist. Empty a room before erasing it.
 
+  void count_connection(Room& room, int change);
+
   std::size_t mark() const { return undo_.size(); }
   void undo_to(std::size_t mark);
   bool has_unsaved() const { return !undo_.empty(); }
@@ -86,6 +88,7 @@ class State {
   std::map<RestrictionKey, RestrictionRecord> restrictions;
 
   std::unordered_map<model::SessionId, SessionRecord*> sessions;
+  std::size_t connected = 0;
   std::set<NamePair> player_rooms;
   std::map<std::uint32_t, std::size_t> sessions_by_secret;
   ByName<std::string> key_ids_by_hash;

@@ -1,0 +1,108 @@
+#include "services/control/app/call.h"
+
+#include <grpcpp/impl/codegen/proto_utils.h>
+
+#include <utility>
+
+#include "libs/rpc/channel.h"
+
+namespace wilco::control {
+namespace {
+
+grpc::ByteBuffer serialised(const Message& message) {
+  grpc::ByteBuffer bytes;
+  bool owned = false;
+  grpc::SerializationTraits<Message>::Serialize(message, &bytes, &owned);
+  return bytes;
+}
+
+}  // namespace
+
+bool parse_or_fail(Call& call, grpc::ByteBuffer* bytes, Message& message) {
+  if (bytes != nullptr && grpc::SerializationTraits<Message>::Deserialize(bytes, &message).ok()) return true;
+  call.fail(invalid_argument("expected a " + message.GetTypeName() +
+                             " of at most 32 MiB, with all its text in UTF-8"));
+  return false;
+}
+
+std::string_view Call::header(const char* name) const {
+  const auto found = context.client_metadata().find(name);
+  if (found == context.client_metadata().end()) return {};
+  return {found->second.data(), found->second.size()};
+}
+
+void Call::read(std::function<void(grpc::ByteBuffer*)> done) {
+  if (is_over()) return;
+  stream.Read(&incoming_, loop_.tag([self = shared_from_this(), done = std::move(done)](bool ok) {
+    if (self->is_over()) return;
+    grpc::ByteBuffer message;
+    message.Swap(&self->incoming_);
+    done(ok ? &message : nullptr);
+  }));
+}
+
+void Call::read_all(std::shared_ptr<Message> into, std::function<void()> each, std::function<void()> last) {
+  read([this, into = std::move(into), each = std::move(each),
+        last = std::move(last)](grpc::ByteBuffer* bytes) mutable {
+    if (bytes == nullptr) return last();
+    if (!parse_or_fail(*this, bytes, *into)) return;
+    each();
+    read_all(std::move(into), std::move(each), std::move(last));
+  });
+}
+
+void Call::write(grpc::ByteBuffer message) {
+  if (is_over()) return;
+  backlog_ += message.Length();
+  outgoing_.emplace_back().Swap(&message);
+  send_next();
+}
+
+void Call::write(const Message& message) { write(serialised(message)); }
+
+void Call::finish(grpc::Status status) {
+  if (is_over()) return;
+  status_ = std::move(status);
+  send_next();
+}
+
+void Call::reply(const Message& message) {
+  if (is_over()) return;
+  outgoing_.push_back(serialised(message));
+  finish(grpc::Status::OK);
+}
+
+void Call::fail(const Error& error) { finish(rpc::to_grpc(error)); }
+
+void Call::abort(const Error& error) {
+  if (is_over()) return;
+  fail(error);
+  if (backlog_ > 0) context.TryCancel();
+}
+
+void Call::send_next() {
+  if (sending_ || gone_ || (outgoing_.empty() && !status_)) return;
+  sending_ = true;
+  if (status_ && outgoing_.size() <= (status_->ok() ? 1 : 0)) {
+    void* const tag = loop_.tag([self = shared_from_this()](bool /*ok*/) {});
+    if (outgoing_.empty()) return stream.Finish(*status_, tag);
+    return stream.WriteAndFinish(outgoing_.front(), {}, *status_, tag);
+  }
+  const std::size_t size = outgoing_.front().Length();
+  stream.Write(outgoing_.front(), loop_.tag([this, self = shared_from_this(), size](bool ok) {
+    if (!ok) return context.TryCancel();
+    sending_ = false;
+    outgoing_.pop_front();
+    backlog_ -= std::min(backlog_, size);
+    send_next();
+    if (!is_over() && outgoing_.empty() && drained_) drained_();
+  }));
+}
+
+void Call::note_gone() {
+  gone_ = true;
+  drained_ = {};
+  for (const auto& ending : std::exchange(endings_, {})) ending();
+}
+
+}  // namespace wilco::control

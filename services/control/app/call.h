@@ -1,0 +1,74 @@
+#pragma once
+
+#include <google/protobuf/message.h>
+#include <grpcpp/server_context.h>
+#include <grpcpp/support/async_stream.h>
+#include <grpcpp/support/byte_buffer.h>
+
+#include <deque>
+#include <optional>
+
+#include "libs/model/result.h"
+#include "services/control/app/loop.h"
+
+namespace wilco::control {
+
+using Message = google::protobuf::Message;
+using MethodDescriptor = google::protobuf::MethodDescriptor;
+
+// One incoming call of any method, seen as bytes each way. Once it is over, no callback but on_end's runs,
+// and whatever is done to it is ignored.
+class Call : public std::enable_shared_from_this<Call> {
+ public:
+  Call(Loop& loop, const MethodDescriptor& method) : loop_(loop), method_(method) {}
+
+  const MethodDescriptor& method() const { return method_; }
+  std::string_view header(const char* name) const;
+  bool is_over() const { return gone_ || status_.has_value(); }
+  grpc::StatusCode code() const { return status_ ? status_->error_code() : grpc::CANCELLED; }
+
+  // One read at a time. The message is null when the caller has sent its last.
+  void read(std::function<void(grpc::ByteBuffer* message)> done);
+  // Reads messages into `into` for as long as they come. One that does not parse fails the call.
+  void read_all(std::shared_ptr<Message> into, std::function<void()> each, std::function<void()> last);
+
+  void write(grpc::ByteBuffer message);
+  void write(const Message& message);
+  std::size_t backlog() const { return backlog_; }  // Bytes that the caller has not taken.
+  void on_drained(std::function<void()> callback) { drained_ = std::move(callback); }
+
+  // After what has been written.
+  void finish(grpc::Status status);
+  void reply(const Message& message);
+  void fail(const Error& error);
+  // Does not wait for a caller who has stopped reading.
+  void abort(const Error& error);
+
+  // When gRPC is done with the call, however it ended.
+  void on_end(std::function<void()> callback) { endings_.push_back(std::move(callback)); }
+
+  grpc::ServerContext context;
+  grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream{&context};
+  void note_gone();  // For the server.
+
+ private:
+  void send_next();
+
+  Loop& loop_;
+  const MethodDescriptor& method_;
+  grpc::ByteBuffer incoming_;
+  std::deque<grpc::ByteBuffer> outgoing_;
+  std::size_t backlog_ = 0;
+  bool sending_ = false;
+  bool gone_ = false;
+  std::optional<grpc::Status> status_;
+  std::function<void()> drained_;
+  std::vector<std::function<void()>> endings_;
+};
+
+using CallPtr = std::shared_ptr<Call>;
+
+// Fails the call if the bytes are absent or are not such a message.
+bool parse_or_fail(Call& call, grpc::ByteBuffer* bytes, Message& message);
+
+}  // namespace wilco::control

@@ -1,0 +1,116 @@
+#include "services/control/app/event_log.h"
+
+#include <spdlog/spdlog.h>
+
+#include <sstream>
+
+#include "libs/telemetry/log.h"
+#include "services/control/app/methods.h"
+
+namespace wilco::control {
+namespace {
+
+constexpr std::size_t kEventsKept = 100'000;
+constexpr int kEventsPerResponse = 500;
+
+void show_event(const Event& event, v1::Event& out) {
+  out.set_kind(static_cast<v1::EventKind>(event.kind));
+  rpc::to_proto(event.time, *out.mutable_time());
+  out.set_room(event.room);
+  out.set_player(event.player);
+  out.set_net(event.net);
+  out.set_relay(event.relay);
+  out.set_reason(event.reason);
+}
+
+}  // namespace
+
+bool EventLog::Watcher::wants(const Event& event) const {
+  if ((kinds >> static_cast<int>(event.kind) & 1) == 0) return false;
+  if (!event.room.empty()) return room.empty() ? event.room.starts_with(room_prefix) : event.room == room;
+  if (event.player.empty()) return room.empty() && room_prefix.empty();  // About a relay.
+  if (!room.empty()) return room.starts_with(event.room_prefix);
+  return room_prefix.starts_with(event.room_prefix) || event.room_prefix.starts_with(room_prefix);
+}
+
+void EventLog::append(std::vector<Event> events) {
+  for (Event& event : events) {
+    metrics_.events.Increment();
+    if (event.kind == Event::Kind::kRoomPlaced) {
+      metrics_.placements.Increment();
+      spdlog::debug("room {} is placed on relay {}", event.room, event.relay);
+    } else if (event.kind == Event::Kind::kRelayUp) {
+      telemetry::log_record("relay up", {{"relay", event.relay}});
+    } else if (event.kind == Event::Kind::kRelayDown) {
+      metrics_.relays_lost.Increment();
+      telemetry::log_record("relay down", {{"relay", event.relay}});
+    }
+    events_.push_back(std::move(event));
+  }
+  for (; events_.size() > kEventsKept; ++first_) events_.pop_front();
+}
+
+std::string EventLog::cursor_at(std::uint64_t index) const { return fmt::format("{}.{}", term_, index); }
+
+Result<EventLog::Watcher> EventLog::watcher_for(const v1::WatchEventsRequest& request,
+                                                const KeyRecord& key) const {
+  WILCO_TRY(authorise_room(key, request.room()));
+  Watcher watcher{.room = request.room(), .room_prefix = key.room_prefix, .next = end()};
+  if (request.kinds().empty()) watcher.kinds = ~0U;
+  for (const int kind : request.kinds()) {
+    if (!v1::EventKind_IsValid(kind)) return invalid_argument("kinds holds an unknown kind");
+    watcher.kinds |= 1U << kind;
+  }
+  if (request.cursor().empty()) return watcher;
+  std::uint64_t term = 0;
+  char dot = 0;
+  std::istringstream cursor(request.cursor());
+  if (!(cursor >> term >> dot >> watcher.next) || dot != '.' || !cursor.eof()) {
+    return invalid_argument("cursor is not one that this method gave");
+  }
+  watcher.missed = term != term_ || watcher.next > end();
+  return watcher;
+}
+
+void EventLog::watch(const CallPtr& call, const KeyRecord& key) {
+  call->read([this, call, key](grpc::ByteBuffer* bytes) {
+    v1::WatchEventsRequest request;
+    if (!parse_or_fail(*call, bytes, request)) return;
+    auto watcher = watcher_for(request, key);
+    if (!watcher.ok()) return call->fail(watcher.error());
+    watcher->call = call;
+    call->write(next_events(watchers_.emplace_back(*std::move(watcher))));
+  });
+}
+
+v1::WatchEventsResponse EventLog::next_events(Watcher& watcher) {
+  v1::WatchEventsResponse response;
+  if (std::exchange(watcher.missed, false) || watcher.next < first_) {
+    watcher.next = first_;
+    v1::Event& gap = *response.add_events();
+    gap.set_kind(v1::EVENT_KIND_GAP);
+    rpc::to_proto(std::chrono::system_clock::now(), *gap.mutable_time());
+    gap.set_cursor(cursor_at(first_));
+    metrics_.event_gaps.Increment();
+  }
+  while (watcher.next < end() && response.events_size() < kEventsPerResponse) {
+    const Event& event = events_[watcher.next++ - first_];
+    if (!watcher.wants(event)) continue;
+    v1::Event& out = *response.add_events();
+    show_event(event, out);
+    out.set_cursor(cursor_at(watcher.next));
+  }
+  response.set_cursor(cursor_at(watcher.next));
+  return response;
+}
+
+void EventLog::deliver() {
+  std::erase_if(watchers_, [](const Watcher& watcher) { return watcher.call->is_over(); });
+  for (Watcher& watcher : watchers_) {
+    if (watcher.next == end() || watcher.call->backlog() > 0) continue;
+    const v1::WatchEventsResponse response = next_events(watcher);
+    if (!response.events().empty()) watcher.call->write(response);
+  }
+}
+
+}  // namespace wilco::control

@@ -1,0 +1,110 @@
+#include "services/control/app/forwarder.h"
+
+#include <google/protobuf/wrappers.pb.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/impl/codegen/client_unary_call.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+
+#include "libs/rpc/channel.h"
+
+namespace wilco::control {
+namespace {
+
+constexpr const char* kForwardedHeader = "wilco-forwarded";
+
+// Each direction holds one message at a time, so a slow reader slows only its own writer.
+class Pipe : public std::enable_shared_from_this<Pipe> {
+ public:
+  Pipe(Loop& loop, CallPtr call) : loop_(loop), call_(std::move(call)) {}
+
+  void start(const std::shared_ptr<grpc::Channel>& leader) {
+    context_.set_deadline(call_->context.deadline());
+    context_.AddMetadata(kForwardedHeader, "1");
+    if (const std::string_view key = call_->header(rpc::kKeyHeader); !key.empty()) {
+      context_.AddMetadata(rpc::kKeyHeader, std::string(key));
+    }
+    call_->on_end([self = shared_from_this()] { self->context_.TryCancel(); });
+    call_->on_drained([this] { pull(); });
+    upstream_ =
+        grpc::GenericStub(leader).PrepareCall(&context_, rpc::path_of(call_->method()), loop_.queue());
+    upstream_->StartCall(then([this](bool ok) {
+      if (!ok) return conclude();
+      push();
+      pull();
+    }));
+  }
+
+ private:
+  void* then(std::function<void(bool)> next) {
+    return loop_.tag([self = shared_from_this(), next = std::move(next)](bool ok) { next(ok); });
+  }
+
+  void push() {
+    call_->read([this, self = shared_from_this()](grpc::ByteBuffer* message) {
+      if (concluded_) return;
+      if (message == nullptr) return upstream_->WritesDone(then([](bool /*ok*/) {}));
+      upstream_->Write(*message, then([this](bool ok) {
+        if (ok) push();
+      }));
+    });
+  }
+
+  void pull() {
+    upstream_->Read(&response_, then([this](bool ok) {
+      if (!ok) return conclude();
+      grpc::ByteBuffer message;
+      message.Swap(&response_);
+      call_->write(message);
+    }));
+  }
+
+  void conclude() {
+    concluded_ = true;
+    upstream_->Finish(&status_, then([this](bool /*ok*/) {
+      const bool cut_off = status_.error_code() == grpc::CANCELLED;
+      call_->finish(cut_off ? grpc::Status(grpc::UNAVAILABLE, "the leading replica ended the call")
+                            : status_);
+    }));
+  }
+
+  Loop& loop_;
+  CallPtr call_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> upstream_;
+  grpc::ByteBuffer response_;
+  grpc::Status status_;
+  bool concluded_ = false;
+};
+
+}  // namespace
+
+Forwarder::~Forwarder() {
+  for (const CallPtr& call : *calls_)
+    call->abort({ErrorCode::kUnavailable, "the lead has changed; try again"});
+}
+
+void Forwarder::forward(const CallPtr& call) {
+  if (!call->header(kForwardedHeader).empty()) {
+    return call->fail({ErrorCode::kUnavailable, "the lead is changing; try again"});
+  }
+  calls_->insert(call);
+  call->on_end([calls = calls_, call] { calls->erase(call); });
+  std::make_shared<Pipe>(loop_, call)->start(leader_);
+}
+
+// The two wrappers have the encoding of grpc.health.v1's request and response.
+bool says_it_leads(const std::shared_ptr<grpc::Channel>& replica) {
+  constexpr int kServing = 1;
+  google::protobuf::StringValue service;
+  service.set_value(kLeaderHealthName);
+  google::protobuf::Int32Value status;
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(1));
+  const grpc::internal::RpcMethod check("/grpc.health.v1.Health/Check",
+                                        grpc::internal::RpcMethod::NORMAL_RPC);
+  return grpc::internal::BlockingUnaryCall<Message, Message>(replica.get(), check, &context, service, &status)
+             .ok() &&
+         status.value() == kServing;
+}
+
+}  // namespace wilco::control

@@ -1,0 +1,152 @@
+#include "services/control/app/leader.h"
+
+#include <spdlog/spdlog.h>
+
+#include "libs/model/text.h"
+#include "services/control/app/audit.h"
+#include "services/control/app/position_stream.h"
+#include "services/control/core/keys.h"
+#include "services/control/core/nets.h"
+
+namespace wilco::control {
+namespace {
+
+constexpr Duration kTickEvery = std::chrono::milliseconds(90);
+constexpr Duration kLongestCommit = std::chrono::seconds(5);
+
+}  // namespace
+
+Leader::Leader(Surroundings around, std::uint64_t term, State stored)
+    : around_(std::move(around)),
+      term_(term),
+      control_(around_.settings.core, term, std::move(stored), crypto::system_random(),
+               std::chrono::steady_clock::now(), std::chrono::system_clock::now()) {}
+
+Leader::~Leader() {
+  unary_.answer(true);
+  for (const auto& [call, key] : calls_)
+    call->abort({ErrorCode::kUnavailable, "this replica has stopped leading; try again"});
+}
+
+Status Leader::install_settings() {
+  return control_.write([&](World& world) -> Status {
+    for (const auto& [id, role] :
+         {std::pair{"admin", Role::kAdmin}, {"game", Role::kGame}, {"relay", Role::kRelay}}) {
+      WILCO_TRY(install_key(world, id, role, around_.trust.first_key(id),
+                            !around_.settings.own_keys.at(id).empty()));
+    }
+    return around_.settings.nets ? configure_default_nets(world, *around_.settings.nets) : Status();
+  });
+}
+
+void Leader::read_clocks() {
+  control_.set_time(std::chrono::steady_clock::now(), std::chrono::system_clock::now());
+}
+
+Result<const KeyRecord*> Leader::key_of(const Call& call) {
+  const std::string_view header = call.header(rpc::kKeyHeader);
+  if (!model::equal_ignoring_case(header.substr(0, rpc::kKeyScheme.size()), rpc::kKeyScheme)) {
+    return Error{ErrorCode::kUnauthenticated, "no key; send the header \"authorization: Bearer KEY\""};
+  }
+  const KeyRecord* key = authenticate(control_.world().state, header.substr(rpc::kKeyScheme.size()));
+  if (key == nullptr) return Error{ErrorCode::kUnauthenticated, "the key is unknown or has been revoked"};
+  WILCO_TRY(authorise(*key, around_.methods.at(call.method()).access));
+  return key;
+}
+
+void Leader::handle(const CallPtr& call) {
+  const auto key = key_of(*call);
+  if (!key.ok()) return call->fail(key.error());
+  calls_.emplace(call, (*key)->id);
+  call->on_end([leader = weak_from_this(), call] {
+    if (const auto self = leader.lock()) self->calls_.erase(call);
+  });
+  const Method& method = around_.methods.at(call->method());
+  if (method.kind == Method::Kind::kOwnHandling) return open_stream(call, **key);
+  unary_.enqueue(call, method, (*key)->id);
+}
+
+void Leader::open_stream(const CallPtr& call, const KeyRecord& key) {
+  const std::string& name = call->method().name();
+  if (name == "Attach") return relays_.attach(call);
+  if (name == "WatchEvents") return events_.watch(call, key);
+  if (name == "StreamPositions") return serve_positions(call, key, control_.world(), around_.metrics);
+  serve_audit_entries(call, around_.loop, around_.store);
+}
+
+void Leader::work(bool lease_lapsed) {
+  lease_lapsed_ = lease_lapsed;
+  read_clocks();
+  relays_.notice_losses();
+  if (world().clock.now >= next_tick_) tick();
+  if (!saving_since_) start_batch();
+  publish();
+}
+
+void Leader::tick() {
+  const Time now = world().clock.now;
+  next_tick_ = now + kTickEvery;
+  for (const std::string& relay : control_.tick()) relays_.drop(relay, "it is silent");
+  if (saving_since_ && now - *saving_since_ > kLongestCommit) {
+    stop_writing({ErrorCode::kUnavailable, "the database is unavailable: it has not answered for 5 s"});
+    spdlog::error("{}", refusal_->message);
+    around_.metrics.database_up.Set(0);
+    around_.store.resign(term_);
+  }
+}
+
+void Leader::start_batch() {
+  Batch batch{.audit = unary_.run_queued(refusal_)};
+  if (refusal_) return;
+  control_.housekeep();
+  batch.changes = control_.take_changes();
+  if (batch.changes.empty() && batch.audit.empty()) return unary_.batch_saved();
+
+  keys_changed_ = std::ranges::any_of(
+      batch.changes, [](const Change& c) { return std::holds_alternative<KeyRecord>(c.record); });
+  around_.metrics.records_written.Increment(batch.changes.size());
+  saving_since_ = world().clock.now;
+  around_.store.save(term_, std::move(batch),
+                     [leader = weak_from_this(), &loop = around_.loop](const Status& status) {
+                       loop.post([leader, status] {
+                         if (const auto self = leader.lock()) self->finish_batch(status);
+                       });
+                     });
+}
+
+void Leader::finish_batch(const Status& status) {
+  if (!saving_since_) return;  // It came too late.
+  if (!status.ok()) return stop_writing(status.error());
+  around_.metrics.commit_seconds.Observe(
+      std::chrono::duration<double>(world().clock.now - *saving_since_).count());
+  saving_since_.reset();
+  control_.saved();
+  unary_.batch_saved();
+  if (keys_changed_) end_streams_of_revoked_keys();
+  relays_.notice_losses();
+  publish();
+}
+
+void Leader::end_streams_of_revoked_keys() {
+  for (const auto& [call, key] : calls_) {
+    if (call->method().server_streaming() && world().state.keys.at(key).revoked) {
+      call->abort({ErrorCode::kUnauthenticated, "the key has been revoked"});
+    }
+  }
+}
+
+void Leader::stop_writing(const Error& cause) {
+  refusal_ = Error{ErrorCode::kUnavailable, cause.message};
+  saving_since_.reset();
+  control_.not_saved();
+  unary_.batch_failed(*refusal_);
+}
+
+void Leader::publish() {
+  relays_.send_feeds(lease_lapsed_);
+  unary_.answer();
+  events_.append(control_.take_events());
+  events_.deliver();
+}
+
+}  // namespace wilco::control

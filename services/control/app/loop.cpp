@@ -1,0 +1,54 @@
+#include "services/control/app/loop.h"
+
+#include <grpcpp/alarm.h>
+
+namespace wilco::control {
+namespace {
+
+using Completion = std::function<void(bool)>;
+
+constexpr int kEventsPerRound = 128;
+constexpr int kLongestWaitMs = 100;
+
+}  // namespace
+
+void* Loop::tag(std::function<void(bool ok)> done) {
+  ++outstanding_;
+  return new Completion(std::move(done));
+}
+
+void Loop::discard(void* tag) {
+  delete static_cast<Completion*>(tag);
+  --outstanding_;
+}
+
+void Loop::post(std::function<void()> task) {
+  const auto alarm = std::make_shared<grpc::Alarm>();
+  alarm->Set(queue(), gpr_time_0(GPR_CLOCK_MONOTONIC),
+             tag([alarm, task = std::move(task)](bool /*ok*/) { task(); }));
+}
+
+void Loop::stop() {
+  post([this] { stopping_ = true; });
+}
+
+void Loop::run(const Hooks& hooks) {
+  void* tag = nullptr;
+  bool ok = false;
+  while (!stopping_ || outstanding_ > 0) {
+    gpr_timespec deadline =
+        gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC), gpr_time_from_millis(kLongestWaitMs, GPR_TIMESPAN));
+    for (int count = 0; count < kEventsPerRound; ++count) {
+      if (queue_->AsyncNext(&tag, &ok, deadline) != grpc::CompletionQueue::GOT_EVENT) break;
+      hooks.before_event();
+      (*static_cast<Completion*>(tag))(ok);
+      discard(tag);
+      deadline = gpr_time_0(GPR_CLOCK_MONOTONIC);
+    }
+    hooks.after_events();
+  }
+  queue_->Shutdown();
+  while (queue_->Next(&tag, &ok)) discard(tag);
+}
+
+}  // namespace wilco::control

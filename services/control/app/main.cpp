@@ -1,0 +1,99 @@
+#include <google/protobuf/stubs/logging.h>
+#include <grpc/support/log.h>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "libs/telemetry/http_server.h"
+#include "services/control/app/certificates.h"
+#include "services/control/app/maintenance.h"
+#include "services/control/app/replica.h"
+
+namespace wilco::control {
+namespace {
+
+// Before any thread starts, so that all inherit the mask.
+sigset_t block_stop_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+  return signals;
+}
+
+// Any caller can make these libraries complain, with a bad handshake or a bad message.
+void quieten_libraries() {
+  gpr_set_log_function([](gpr_log_func_args* entry) { spdlog::debug("gRPC: {}", entry->message); });
+  google::protobuf::SetLogHandler([](google::protobuf::LogLevel /*level*/, const char* /*file*/, int /*line*/,
+                                     const std::string& message) { spdlog::debug("protobuf: {}", message); });
+}
+
+Status check_addresses(const Settings& settings) {
+  for (const auto* addresses : {&settings.advertise, &settings.core.entry_addresses}) {
+    for (const model::Address& address : *addresses) {
+      if (!address.is_wildcard() && address.port != 0) continue;
+      return invalid_argument(
+          fmt::format("nobody can connect to {}; advertise a real address", model::to_string(address)));
+    }
+  }
+  return {};
+}
+
+Status serve(const Settings& settings) {
+  const sigset_t stop_signals = block_stop_signals();
+  quieten_libraries();
+  WILCO_TRY(check_addresses(settings));
+  WILCO_TRY(make_state_dir(settings));
+  auto database = Database::open(settings.database);
+  WILCO_TRY(database);
+  const auto identity = (*database)->identity(make_identity());
+  WILCO_TRY(identity);
+  const auto trust = Trust::prepare(settings, *identity);
+  WILCO_TRY(trust);
+  const auto server = Server::listen(settings.listen, trust->certificate_file(), trust->key_file());
+  WILCO_TRY(server);
+  const std::uint16_t port = (*server)->port();
+  WILCO_TRY(trust->write_credentials(port));
+
+  Status outcome;
+  Metrics metrics;
+  Replica replica(settings, *trust, **server, metrics, [&](const Error& error) {
+    outcome = error;
+    kill(getpid(), SIGTERM);
+  });
+  const auto http = telemetry::HttpServer::start(
+      settings.metrics_listen,
+      {{metrics.registry}, [&] { return replica.health(); }, [&] { return replica.readiness(); }});
+  WILCO_TRY(http);
+  spdlog::info("wilco-control {} listens on {}, with metrics on {} and credentials in {}", WILCO_VERSION,
+               model::to_string({settings.listen.host, port}),
+               model::to_string({settings.metrics_listen.host, (*http)->port()}),
+               settings.state_dir.string());
+  replica.start(*std::move(database));
+  int signal = 0;
+  sigwait(&stop_signals, &signal);
+  spdlog::info("stopping");
+  replica.stop();
+  return outcome;
+}
+
+Status perform(const Settings& settings) {
+  if (settings.task == Settings::Task::kBackUp) return back_up(settings);
+  if (settings.task == Settings::Task::kRestore) return restore(settings);
+  return serve(settings);
+}
+
+}  // namespace
+}  // namespace wilco::control
+
+int main(int argc, char** argv) {
+  wilco::control::Settings settings;
+  if (const auto exit_code = wilco::control::parse_settings(argc, argv, settings)) return *exit_code;
+  wilco::telemetry::start_logging(settings.log);
+  const wilco::Status status = wilco::control::perform(settings);
+  if (!status.ok()) spdlog::error("{}", status.error().message);
+  return status.ok() ? 0 : 1;
+}

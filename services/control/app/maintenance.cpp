@@ -1,0 +1,49 @@
+#include "services/control/app/maintenance.h"
+
+#include <spdlog/spdlog.h>
+
+#include <cstring>
+#include <fstream>
+
+#include "libs/config/files.h"
+#include "services/control/store/backup.h"
+
+namespace wilco::control {
+
+Status make_state_dir(const Settings& settings) {
+  std::error_code error;
+  if (std::filesystem::create_directories(settings.state_dir, error)) {
+    std::filesystem::permissions(settings.state_dir, std::filesystem::perms::owner_all, error);
+  }
+  if (!error) return {};
+  return invalid_argument(fmt::format("cannot create {}: {}", settings.state_dir.string(), error.message()));
+}
+
+Status back_up(const Settings& settings) {
+  const auto database = Database::open(settings.database, Database::Use::kBackUp);
+  WILCO_TRY(database);
+  const auto contents = (*database)->dump();
+  WILCO_TRY(contents);
+  if (contents->identity.ca_key.empty()) return invalid_argument("control has never run on this database");
+  WILCO_TRY(config::write_private_file(settings.backup_file, format_backup(*contents)));
+  spdlog::info("wrote {} records and {} audit entries to {}; it holds the cluster's secrets",
+               contents->rows.size(), contents->audit.size(), settings.backup_file.string());
+  return {};
+}
+
+Status restore(const Settings& settings) {
+  const std::string name = settings.backup_file.string();
+  std::ifstream file(settings.backup_file, std::ios::binary);
+  if (!file) return invalid_argument(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
+  const auto contents = parse_backup(file);
+  if (!contents.ok())
+    return invalid_argument(fmt::format("cannot restore {}: {}", name, contents.error().message));
+  if (settings.database.starts_with("sqlite:")) WILCO_TRY(make_state_dir(settings));
+  const auto database = Database::open(settings.database);
+  WILCO_TRY(database);
+  WILCO_TRY((*database)->restore(*contents, settings.overwrite));
+  spdlog::info("restored {} records and {} audit entries", contents->rows.size(), contents->audit.size());
+  return {};
+}
+
+}  // namespace wilco::control

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+
+#include "services/control/app/call.h"
+#include "services/control/core/world.h"
+
+namespace wilco::control {
+
+class Metrics {
+ public:
+  Metrics();
+
+  void count_call(const Call& call, Duration took);
+  // Null: this replica does not lead.
+  void show_state(const World* world);
+
+  const std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
+  prometheus::Gauge& database_up;
+  prometheus::Histogram& commit_seconds;
+  prometheus::Counter& records_written;
+  prometheus::Counter& pending_writes;
+  prometheus::Counter& positions_accepted;
+  prometheus::Counter& positions_skipped;
+  prometheus::Counter& positions_sent;
+  prometheus::Counter& events;
+  prometheus::Counter& event_gaps;
+  prometheus::Counter& placements;
+  prometheus::Counter& relays_lost;
+
+ private:
+  prometheus::Family<prometheus::Counter>& calls_;
+  prometheus::Family<prometheus::Histogram>& call_seconds_;
+  std::map<std::pair<const MethodDescriptor*, int>, std::pair<prometheus::Counter*, prometheus::Histogram*>>
+      by_method_;
+  prometheus::Gauge& leader_;
+  prometheus::Gauge& term_;
+  prometheus::Gauge& rooms_;
+  prometheus::Gauge& unplaced_rooms_;
+  prometheus::Gauge& sessions_;
+  prometheus::Gauge& connected_;
+  prometheus::Gauge& relays_;
+};
+
+}  // namespace wilco::control

@@ -1,0 +1,91 @@
+#include "services/control/app/methods.h"
+#include "services/control/app/specs.h"
+#include "services/control/core/nets.h"
+#include "services/control/core/rooms.h"
+#include "wilco/v1/admin.pb.h"
+#include "wilco/v1/game.pb.h"
+
+namespace wilco::control {
+namespace {
+
+// With the default that clients will work out marked as such.
+void show_nets(const model::NetTable& nets, rpc::Repeated<v1::Net>& out) {
+  rpc::to_proto(nets, out);
+  if (const model::Net* chosen = model::default_net(nets))
+    out[static_cast<int>(chosen - nets.data())].set_default_(true);
+}
+
+template <typename Request>
+Result<model::NetTable> edited(const model::NetTable& table, const Request& request) {
+  const auto nets = rpc::from_proto(request.nets());
+  WILCO_TRY(nets);
+  return edit_table(table, *nets, rpc::to_vector(request.remove()));
+}
+
+Status on_list_nets(Scope& scope, const v1::ListNetsRequest& request, v1::ListNetsResponse& response) {
+  const auto room = find_room(scope.world, request.room());
+  WILCO_TRY(room);
+  show_nets(nets_of(scope.world.state, **room), *response.mutable_nets());
+  return {};
+}
+
+Status on_set_nets(Scope& scope, const v1::SetNetsRequest& request, v1::SetNetsResponse& /*response*/) {
+  auto nets = table_in(request);
+  WILCO_TRY(nets);
+  return set_room_nets(scope.world, request.room(), *std::move(nets));
+}
+
+Status on_update_nets(Scope& scope, const v1::UpdateNetsRequest& request,
+                      v1::UpdateNetsResponse& /*response*/) {
+  const auto room = find_room(scope.world, request.room());
+  WILCO_TRY(room);
+  auto nets = edited(scope.world.state.table_of(**room), request);
+  WILCO_TRY(nets);
+  return set_room_nets(scope.world, request.room(), *std::move(nets));
+}
+
+Status on_update_members(Scope& scope, const v1::UpdateNetMembersRequest& request,
+                         v1::UpdateNetMembersResponse& /*response*/) {
+  const auto room = find_room(scope.world, request.room());
+  WILCO_TRY(room);
+  for (const std::string& player : request.remove())
+    WILCO_TRY(set_membership(scope.world, **room, player, request.net(), false));
+  for (const std::string& player : request.add())
+    WILCO_TRY(set_membership(scope.world, **room, player, request.net(), true));
+  return {};
+}
+
+Status on_list_default_nets(Scope& scope, const v1::ListDefaultNetsRequest& /*request*/,
+                            v1::ListDefaultNetsResponse& response) {
+  show_nets(scope.world.state.settings.nets, *response.mutable_nets());
+  return {};
+}
+
+Status on_set_default_nets(Scope& scope, const v1::SetDefaultNetsRequest& request,
+                           v1::SetDefaultNetsResponse& /*response*/) {
+  const auto nets = table_in(request);
+  WILCO_TRY(nets);
+  return set_default_nets(scope.world, nets->value_or(model::default_nets()));
+}
+
+Status on_update_default_nets(Scope& scope, const v1::UpdateDefaultNetsRequest& request,
+                              v1::UpdateDefaultNetsResponse& /*response*/) {
+  auto nets = edited(scope.world.state.settings.nets, request);
+  WILCO_TRY(nets);
+  return set_default_nets(scope.world, *std::move(nets));
+}
+
+}  // namespace
+
+void add_net_methods(MethodTable& table) {
+  using enum Method::Kind;
+  table.add(Access::kReadRooms, kRead, on_list_nets);
+  table.add(Access::kWriteRooms, kAuditedWrite, on_set_nets);
+  table.add(Access::kWriteRooms, kAuditedWrite, on_update_nets);
+  table.add(Access::kWriteRooms, kAuditedWrite, on_update_members);
+  table.add(Access::kReadServer, kRead, on_list_default_nets);
+  table.add(Access::kAdmin, kAuditedWrite, on_set_default_nets);
+  table.add(Access::kAdmin, kAuditedWrite, on_update_default_nets);
+}
+
+}  // namespace wilco::control

@@ -1,0 +1,66 @@
+#include "services/control/app/position_stream.h"
+
+#include "services/control/app/methods.h"
+#include "services/control/app/specs.h"
+#include "services/control/core/presence.h"
+#include "wilco/v1/game.pb.h"
+
+namespace wilco::control {
+namespace {
+
+struct PositionStream {
+  Call& call;
+  KeyRecord key;
+  World& world;
+  Metrics& metrics;
+  std::array<std::uint64_t, 5> totals{};  // By MoveOutcome.
+  Time next_summary{};
+
+  std::uint64_t& total(MoveOutcome outcome) { return totals.at(static_cast<std::size_t>(outcome)); }
+
+  v1::StreamPositionsResponse summary() {
+    v1::StreamPositionsResponse response;
+    response.set_accepted(total(MoveOutcome::kAccepted));
+    response.set_unknown(total(MoveOutcome::kUnknown));
+    response.set_without_position(total(MoveOutcome::kWithoutPosition));
+    response.set_stale(total(MoveOutcome::kStale));
+    response.set_invalid(total(MoveOutcome::kInvalid));
+    return response;
+  }
+
+  Status take(const v1::StreamPositionsRequest& request) {
+    if (request.room().empty()) return invalid_argument("room is required");
+    WILCO_TRY(authorise_room(key, request.room()));
+    const auto sampled = time_from(request.sample_time(), "sample_time");
+    WILCO_TRY(sampled);
+    PositionBatch batch(world, request.room(),
+                        request.has_sample_time() ? std::optional(*sampled) : std::nullopt);
+    const std::uint64_t before = total(MoveOutcome::kAccepted);
+    for (const v1::PlayerPosition& at : request.positions())
+      ++total(batch.move(at.player(), {at.x(), at.y(), at.z()}));
+    const auto accepted = static_cast<double>(total(MoveOutcome::kAccepted) - before);
+    metrics.positions_accepted.Increment(accepted);
+    metrics.positions_skipped.Increment(request.positions_size() - accepted);
+
+    // A caller that never reads gets no more summaries, and costs no memory.
+    if (world.clock.now >= next_summary && call.backlog() == 0) {
+      call.write(summary());
+      next_summary = world.clock.now + std::chrono::seconds(1);
+    }
+    return {};
+  }
+};
+
+}  // namespace
+
+void serve_positions(const CallPtr& call, const KeyRecord& key, World& world, Metrics& metrics) {
+  const auto stream = std::make_shared<PositionStream>(PositionStream{*call, key, world, metrics});
+  const auto request = std::make_shared<v1::StreamPositionsRequest>();
+  const auto each = [stream, request] {
+    const Status status = stream->take(*request);
+    if (!status.ok()) stream->call.fail(status.error());
+  };
+  call->read_all(request, each, [stream] { stream->call.reply(stream->summary()); });
+}
+
+}  // namespace wilco::control

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "services/control/app/metrics.h"
+
+namespace wilco::control {
+
+// Serves StreamPositions. End the call before `world` goes.
+void serve_positions(const CallPtr& call, const KeyRecord& key, World& world, Metrics& metrics);
+
+}  // namespace wilco::control

@@ -1,0 +1,9 @@
+wilco_skip_if_client_only()
+find_package(PostgreSQL REQUIRED)
+foreach(part core sqlite3 postgresql)
+  find_library(SOCI_${part}_LIBRARY soci_${part} REQUIRED)
+  list(APPEND soci ${SOCI_${part}_LIBRARY})
+endforeach()
+wilco_library(wilco_control_store
+  PUBLIC wilco_control_core Threads::Threads
+  PRIVATE ${soci} PostgreSQL::PostgreSQL nlohmann_json::nlohmann_json)

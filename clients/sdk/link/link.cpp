@@ -44,7 +44,7 @@ class Link::Impl final : Connection::Handler {
   Connection* current() const { return connections.empty() ? nullptr : connections.back().get(); }
 
   void on_datagram(PathId path, Bytes datagram, Time now) {
-    if (closed) return;
+    if (closed || ending_) return;
     if (wire::has_type(datagram, wire::PacketType::kDownlink)) {
       for (const auto& connection : connections) {
         if (connection->uses(path)) connection->on_datagram(path, datagram, now);
@@ -56,11 +56,12 @@ class Link::Impl final : Connection::Handler {
     } else if (wire::has_type(datagram, wire::PacketType::kWelcome)) {
       if (auto handshake = locator.on_welcome(path, datagram, now)) connect(*std::move(handshake), now);
     }
-    poll(now);
+    has_news_ = true;
   }
 
   void poll(Time now) {
     if (closed) return;
+    has_news_ = false;
     if (auto why = locator.gave_up(now)) ending_.emplace(model::CloseReason::kUnreachable, *std::move(why));
     if (ending_) {
       close(ending_->first, ending_->second, now);
@@ -76,6 +77,7 @@ class Link::Impl final : Connection::Handler {
 
   Time next_deadline() const {
     if (closed) return kNever;
+    if (has_news_) return Time{};
     Time deadline =
         std::min({locator.next_deadline(current()), talker.next_deadline(), streams.next_deadline()});
     for (const auto& connection : connections) {
@@ -188,6 +190,7 @@ class Link::Impl final : Connection::Handler {
 
   std::optional<wire::Briefing> briefing_;
   std::optional<std::pair<model::CloseReason, std::string>> ending_;  // Until it is safe to close.
+  bool has_news_ = false;
   std::uint32_t sources_ = 0;
   std::uint32_t announced_source_ = 0;
 };

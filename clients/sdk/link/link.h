@@ -29,6 +29,7 @@ class Link {
   void on_path(const Route& route, PathId path, Time now);
   // The system says that nothing listens there.
   void on_path_refused(PathId path, Time now);
+  // Call poll() after one or several.
   void on_datagram(PathId path, Bytes datagram, Time now);
   void poll(Time now);
   Time next_deadline() const;

@@ -54,7 +54,9 @@ void Sockets::connect(const link::Route& route, const loop::SocketAddress& peer)
 }
 
 void Sockets::deliver(link::PathId path, Bytes datagram) {
-  link_.on_datagram(path, datagram, loop::now());
+  const Time now = loop::now();
+  link_.on_datagram(path, datagram, now);
+  link_.poll(now);
   after_input_();
 }
 

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "libs/model/basics.h"
+
+namespace wilco::bench {
+
+// A server under test. It is killed with this object, or with this program.
+class Process {
+ public:
+  // Its output is added to `log`. With `cpu`, it and all its threads run there alone.
+  Process(const std::vector<std::string>& command, std::filesystem::path log, std::optional<int> cpu = {});
+  ~Process();
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  // Throws, with the end of its log, if it exits or a minute passes first.
+  void wait_until(const std::function<bool()>& is_ready) const;
+  Duration cpu_time() const;
+  std::size_t resident_bytes() const;
+
+ private:
+  std::string name_;
+  std::filesystem::path log_;
+  pid_t id_;
+};
+
+// Removed with this object.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+// Those that this thread may run on.
+std::vector<int> usable_cpus();
+// Threads that it starts later inherit this.
+void pin_this_thread(int cpu);
+Duration cpu_time_of(clockid_t clock);
+
+}  // namespace wilco::bench

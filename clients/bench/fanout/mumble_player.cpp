@@ -50,6 +50,8 @@ MumblePlayer::MumblePlayer(Player number, SSL_CTX* tls, std::uint16_t port)
   SSL_set_fd(tls_.get(), tcp_.get());
   if (SSL_connect(tls_.get()) != 1) throw std::runtime_error("the TLS handshake with Mumble failed");
   log_in();
+  // Now, and not all at once later: a server that misses a client's first datagram can refuse the rest.
+  ping();
 }
 
 void MumblePlayer::log_in() {
@@ -139,8 +141,11 @@ void MumblePlayer::serve(Ears& ears) {
     read_varint(reader);  // The sequence.
     ears.on_frame(number_, reader.take(read_varint(reader) & (kLastFrame - 1U)), arrived_at);
   });
-  // The server uses UDP for a client once it has heard from it that way.
-  if (has_udp_ || loop::now() < ping_at_) return;
+  if (!has_udp_ && loop::now() >= ping_at_) ping();
+}
+
+// The server uses UDP for a client once it has heard from it that way.
+void MumblePlayer::ping() {
   ping_at_ = loop::now() + std::chrono::seconds(1);
   send_datagram(kUdpPing, std::uint8_t{1});
 }

@@ -29,6 +29,7 @@ class MumblePlayer {
 
  private:
   void log_in();
+  void ping();
   void write_message(std::uint16_t type, const std::string& body);
   ByteVector read_exactly(std::size_t size);
   void send_datagram(const auto&... fields);

@@ -109,10 +109,15 @@ std::optional<int> parse_service_flags(CLI::App& app, int argc, const char* cons
   const auto read_file = [&](const std::string& path) {
     const Status status = apply_file(path, options, sections);
     if (!status.ok()) throw CLI::ValidationError(status.error().message);
+    if (app.count("--check-config") == 0) return;
+    fmt::print("{} is a valid configuration for {}\n", model::printable(path), app.get_name());
+    throw CLI::Success();
   };
-  app.add_option_function<std::string>("--config", read_file, "A YAML file whose keys are these flags' names")
-      ->type_name("FILE")
-      ->envname("WILCO_CONFIG");
+  CLI::Option* file = app.add_option_function<std::string>("--config", read_file,
+                                                           "A YAML file whose keys are these flags' names")
+                          ->type_name("FILE")
+                          ->envname("WILCO_CONFIG");
+  app.add_flag("--check-config")->description("Check the --config file, and exit")->needs(file);
   app.set_version_flag("--version", WILCO_VERSION);
   try {
     app.parse(argc, argv);

@@ -29,8 +29,8 @@ void add_log_flags(CLI::App& app, std::string& level, std::string& format);
 // Keys of the configuration file that are not flags, each with its reader.
 using Sections = std::map<std::string, std::function<Status(const Yaml&)>>;
 
-// Adds --config and --version, and parses. A flag --some-name that is not on the command line is taken
-// from WILCO_SOME_NAME (lists are comma-separated), else from the file's key some_name.
+// Adds --config, --check-config and --version, and parses. A flag --some-name that is not on the command
+// line is taken from WILCO_SOME_NAME (lists are comma-separated), else from the file's key some_name.
 // Returns an exit code if the program should end: it has then printed the help or the error.
 std::optional<int> parse_service_flags(CLI::App& app, int argc, const char* const* argv,
                                        const Sections& sections = {});

@@ -1,0 +1,41 @@
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+
+class Postgres:
+    """A throwaway server on a Unix socket, which a test can crash and start again."""
+
+    def __enter__(self):
+        installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+        if not installed:
+            pytest.skip("NOT TESTED: PostgreSQL is not installed")
+        self._bin = installed[-1].parent
+        self._user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
+        self._folder = Path(tempfile.mkdtemp(prefix="wilco-postgres-", dir="/tmp"))
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        self.url = f"postgresql://wilco@/postgres?host={self._folder}"
+        self._run("initdb", "--username=wilco", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        if (self._folder / "data/postmaster.pid").exists():
+            self.crash()
+        shutil.rmtree(self._folder)
+
+    def start(self):
+        self._run("pg_ctl", "start", "--wait", "--log", self._folder / "log",
+                  "--options", f"-c listen_addresses='' -k {self._folder}")
+
+    def crash(self):
+        self._run("pg_ctl", "stop", "--mode", "immediate")
+
+    def _run(self, program, *arguments):
+        subprocess.run([self._bin / program, *arguments, "--pgdata", self._folder / "data"],
+                       user=self._user, cwd="/", check=True, stdout=subprocess.DEVNULL)

@@ -53,11 +53,14 @@ Denoiser::Denoiser() : state_(create_denoiser(), destroy_denoiser) {
 std::string_view Denoiser::name() { return kDenoiserName; }
 dsp::Samples Denoiser::delay() { return kDenoiserDelay; }
 
-void Denoiser::process(dsp::Block& block) {
-  denoise(state_.get(), block);
-  if (stale_ == 0) return;
-  stale_ -= dsp::kBlock;
-  block.fill(0);
+void Denoiser::process(dsp::Block& block) { denoise(state_.get(), block); }
+
+// Silence pushes the old audio out, and keeps most of what has been learned about the noise.
+void Denoiser::restart() {
+  for (int i = 0; i < 5; ++i) {
+    dsp::Block silence{};
+    process(silence);
+  }
 }
 
 }  // namespace wilco::capture

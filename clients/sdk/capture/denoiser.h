@@ -17,11 +17,10 @@ class Denoiser {
 
   void process(dsp::Block& block);
   // The next block does not follow the last, so what is still inside must not come out.
-  void restart() { stale_ = delay(); }
+  void restart();
 
  private:
   std::unique_ptr<void, void (*)(void*)> state_;
-  dsp::Samples stale_ = 0;
 };
 
 }  // namespace wilco::capture

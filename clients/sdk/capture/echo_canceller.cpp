@@ -14,6 +14,9 @@ constexpr dsp::Samples kAlignmentSlack = dsp::milliseconds(11);
 constexpr int kInterpolationTaps = 16;
 constexpr double kMostDrift = 1e-3;
 constexpr float kSuppressedGain = 0.05F;
+constexpr float kAudibleReference = 0.003F;
+constexpr int kMostFutileBlocks = 2000;
+constexpr int kTrustBlocks = 200;
 constexpr int kNearTalkHoldBlocks = 20;
 
 // What speexdsp does to the microphone's signal before it subtracts the echo.
@@ -31,22 +34,27 @@ EchoCanceller::EchoCanceller(const dsp::Tape& played)
 void EchoCanceller::process(dsp::Block& block, dsp::Samples position, dsp::Samples end) {
   offset_ += drift_ * static_cast<double>(position - std::exchange(last_position_, position));
   finder_.observe(block, position, end);
-  if (!finder_.offset()) return;
-  align(*finder_.offset());
+  if (finder_.offset()) align(*finder_.offset());
+  if (!filter_) return;
 
   dsp::Block echo = block;
   notch_.process(echo);
-  cancel(block, read_reference(position));
+  const dsp::Block reference = read_reference(position);
+  cancel(block, reference);
   for (std::size_t i = 0; i < echo.size(); ++i) echo[i] -= block[i];
   follow_drift(echo, block);
   suppress(echo, block);
+
+  // Headphones have been plugged in, or the match was chance.
+  if (dsp::rms(reference) > kAudibleReference) ++futile_blocks_;
+  if (trusted_blocks_ > 0 || finder_.offset()) futile_blocks_ = 0;
+  if (futile_blocks_ > kMostFutileBlocks) filter_.reset();
 }
 
 void EchoCanceller::align(dsp::Samples found) {
   const auto wanted = static_cast<double>(found + kReferenceLead);
-  if (filter_ && std::abs(wanted - offset_) <= kAlignmentSlack) return;
+  if (filter_ && (std::abs(wanted - offset_) <= kAlignmentSlack || trusted_blocks_ > 0)) return;
   offset_ = wanted;
-  drift_blocks_ = 0;
   filter_.reset(speex_echo_state_init(dsp::kBlock, kEchoTail));
   int rate = dsp::kRate;
   speex_echo_ctl(filter_.get(), SPEEX_ECHO_SET_SAMPLING_RATE, &rate);
@@ -98,7 +106,6 @@ void EchoCanceller::follow_drift(const dsp::Block& echo, const dsp::Block& rest)
   }
   if (slope_power < 1e-8F) return;
   const double early_by = std::clamp(along / (slope_power + rest_power), -0.5F, 0.5F);
-  drift_blocks_ = std::min(drift_blocks_ + 1, 1000);
   offset_ += 0.3 * early_by;
   drift_ = std::clamp(drift_ + 0.006 * early_by / dsp::kBlock, -kMostDrift, kMostDrift);
 }
@@ -108,6 +115,8 @@ void EchoCanceller::suppress(const dsp::Block& echo, dsp::Block& rest) {
   echo_power_ = std::max(dsp::dot(echo, echo), echo_power_ * 0.85F) + 1e-12F;
   const bool echo_matters = echo_power_ > 1e-4F;
   const bool near_talk = dsp::dot(rest, rest) > 0.25F * echo_power_;
+  const bool works = dsp::dot(rest, rest) < 0.05F * dsp::dot(echo, echo);
+  trusted_blocks_ = works ? kTrustBlocks : std::max(trusted_blocks_ - 1, 0);
   near_talk_blocks_ = near_talk && echo_matters ? kNearTalkHoldBlocks : std::max(near_talk_blocks_ - 1, 0);
   const float target = echo_matters && near_talk_blocks_ == 0 ? std::max(kSuppressedGain, gain_ / 2) : 1;
   dsp::ramp(rest, std::exchange(gain_, target), target);

@@ -34,7 +34,8 @@ class EchoCanceller {
   double offset_ = 0;  // Of the reference on the played tape, from the block on the captured one.
   double drift_ = 0;   // How much it grows with each sample.
   dsp::Samples last_position_ = 0;
-  int drift_blocks_ = 0;
+  int futile_blocks_ = 0;
+  int trusted_blocks_ = 0;  // While the filter is working, it knows the alignment better than the finder.
 
   float echo_power_ = 0;
   float gain_ = 1;

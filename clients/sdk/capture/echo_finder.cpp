@@ -7,9 +7,11 @@ namespace {
 
 constexpr float kMatchMemory = 1 - 1.0F / 600;  // Three seconds of sound.
 constexpr int kStepsToAgree = 20;
+constexpr int kFewestSteps = 100;
 constexpr int kMostSteps = 1200;
-// In standard deviations of the match between unrelated signals.
-constexpr float kSureMatch = 5.5F;
+// Unrelated speech correlates by chance, the more so the less of it has been seen.
+constexpr float kSureCorrelation = 0.35F;
+constexpr float kChanceCorrelation = 7;  // Over the root of the number of steps.
 constexpr dsp::Samples kAnchorSlack = dsp::milliseconds(100);
 constexpr int kBlocksToReanchor = 30;
 
@@ -21,7 +23,9 @@ float EchoFinder::Contour::step(std::span<const float> pcm) {
     const float edge = sample - 0.9F * std::exchange(last_sample, sample);  // Rumble says little.
     power += edge * edge;
   }
-  const float now = std::log(1 + power * 1e5F);
+  // Over 15 ms, or the level would ripple with the pitch.
+  const float now = std::log(1 + (power + earlier_powers[0] + earlier_powers[1]) * 3e4F);
+  earlier_powers = {power, earlier_powers[0]};
   return std::clamp(now - std::exchange(level, now), -1.0F, 1.0F);
 }
 
@@ -48,6 +52,7 @@ void EchoFinder::follow_tapes(dsp::Samples position, dsp::Samples end) {
   blocks_adrift_ = anchor_ && std::abs(anchor - *anchor_) < kAnchorSlack ? 0 : blocks_adrift_ + 1;
   if (!anchor_ || blocks_adrift_ > kBlocksToReanchor) {
     anchor_ = anchor;
+    offset_.reset();
     match_.fill(0);
     captured_power_ = played_power_ = 0;
     steps_ = blocks_adrift_ = 0;
@@ -69,10 +74,13 @@ void EchoFinder::push_played(dsp::Samples position) {
 void EchoFinder::decide() {
   const auto best = static_cast<std::size_t>(std::ranges::max_element(match_) - match_.begin());
   const float correlation = match_[best] / std::sqrt(captured_power_ * played_power_ + 1e-6F);
-  const bool sure = correlation * std::sqrt(static_cast<float>(steps_)) > kSureMatch;
+  const bool sure =
+      steps_ >= kFewestSteps &&
+      correlation > std::max(kSureCorrelation, kChanceCorrelation / std::sqrt(static_cast<float>(steps_)));
   const bool same = best + 1 >= candidate_ && best <= candidate_ + 1;
   candidate_steps_ = sure && same ? std::min(candidate_steps_ + 1, kStepsToAgree) : 0;
   candidate_ = best;
+  offset_.reset();
   if (candidate_steps_ == kStepsToAgree) offset_ = *anchor_ - static_cast<dsp::Samples>(best) * kStep;
 }
 

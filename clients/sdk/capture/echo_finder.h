@@ -17,7 +17,8 @@ class EchoFinder {
 
   // `block` is at `position` of the captured tape, which now ends at `end`.
   void observe(const dsp::Block& block, dsp::Samples position, dsp::Samples end);
-  // A position on the played tape, less that of its echo on the captured one. Good to about kStep.
+  // A position on the played tape, less that of its echo on the captured one. Good to about kStep, and
+  // absent while the match is in doubt.
   std::optional<dsp::Samples> offset() const { return offset_; }
 
  private:
@@ -25,6 +26,7 @@ class EchoFinder {
   struct Contour {
     float step(std::span<const float> pcm);
     float last_sample = 0;
+    std::array<float, 2> earlier_powers{};
     float level = 0;
   };
 

@@ -8,9 +8,12 @@ namespace wilco::capture {
 namespace {
 
 constexpr int kComplexity = 8;
-// Below this, Opus drops FEC when bits are short. From it on, Opus narrows the band to make room.
-constexpr int kLossThatForcesFec = 6;
-constexpr int kMostLossPlannedFor = 30;
+
+// Told of a small loss, Opus leaves FEC out when bits are short. Told of more, it narrows the band to make
+// room.
+int planned_loss(int loss_percent, int bitrate) {
+  return loss_percent > 0 ? std::clamp(loss_percent, bitrate < 24'000 ? 15 : 6, 30) : 0;
+}
 
 }  // namespace
 
@@ -24,8 +27,7 @@ Encoder::Encoder()
 void Encoder::reset() { opus_encoder_ctl(opus_.get(), OPUS_RESET_STATE); }
 
 Bytes Encoder::encode(std::span<const float, dsp::kFrame> pcm, int loss_percent) {
-  const int planned =
-      loss_percent > 0 ? std::clamp(loss_percent, kLossThatForcesFec, kMostLossPlannedFor) : 0;
+  const int planned = planned_loss(loss_percent, settings_.bitrate);
   OpusEncoder* opus = opus_.get();
   opus_encoder_ctl(opus, OPUS_SET_BITRATE(settings_.bitrate));
   opus_encoder_ctl(opus, OPUS_SET_VBR(settings_.vbr ? 1 : 0));

@@ -34,9 +34,9 @@ void Gate::set_controls(const Controls& controls, Time now) {
   if (opener_ != wanted() || (opener_ == Opener::kVoice && is_continuous() && !same_net)) close(now);
 }
 
-void Gate::start_block(float level, Time block_time) {
+void Gate::start_block(float level, bool mostly_noise, Time block_time) {
   block_time_ = block_time;
-  activity_ = detector_.classify(level);
+  activity_ = std::min(detector_.classify(level), mostly_noise ? Activity::kFaint : Activity::kSpeech);
   const bool loud =
       settings_.mode == KeyMode::kVox ? level >= settings_.vox_threshold : activity_ == Activity::kSpeech;
   quiet_blocks_ = loud ? 0 : std::min(quiet_blocks_, kOpenMicHangoverBlocks) + 1;

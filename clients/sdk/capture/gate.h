@@ -32,7 +32,7 @@ class Gate {
   void set_controls(const Controls& controls, Time now);
 
   // Once for each capture block, before its samples are fed. It was complete at `block_time`.
-  void start_block(float level, Time block_time);
+  void start_block(float level, bool mostly_noise, Time block_time);
   // The next part of the block; `rest` samples of it are still to come.
   void feed(std::span<const float> pcm, std::size_t rest, Time now);
   void close(Time now);

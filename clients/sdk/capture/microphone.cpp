@@ -12,6 +12,7 @@ constexpr Duration kEagerPoll = 1ms;
 constexpr Duration kLazyPoll = 40ms;
 constexpr Duration kReleaseTimeout = 60ms;  // With no input, a released key waits no longer for its tail.
 constexpr Duration kDeadInput = 500ms;
+constexpr float kMostlyNoise = 0.4F;
 constexpr dsp::Samples kLongestTrainingLag = dsp::milliseconds(200);
 
 }  // namespace
@@ -76,16 +77,21 @@ void Microphone::process_block(dsp::Samples end, Time now) {
   captured_.read(position_, block);
   if (settings_.echo_cancel && position_ + dsp::kBlock <= end) echo_.process(block, position_, end);
   if (is_listening()) {
-    if (settings_.noise_filter) {
-      if (!denoiser_) denoiser_.emplace();
-      denoiser_->process(block);
-    }
+    const bool mostly_noise = settings_.noise_filter && denoise(block);
     dsp::ramp(block, std::exchange(gain_, settings_.gain), settings_.gain);
     for (float& sample : block) sample = dsp::to_unit(sample);
-    gate_.start_block(dsp::rms(block), now - dsp::to_duration(end - position_ - dsp::kBlock));
+    gate_.start_block(dsp::rms(block), mostly_noise, now - dsp::to_duration(end - position_ - dsp::kBlock));
     pass_gate(block, now);
   }
   position_ += dsp::kBlock;
+}
+
+// Returns whether it took most of the sound away: what gets through while it learns a noise is not speech.
+bool Microphone::denoise(dsp::Block& block) {
+  if (!denoiser_) denoiser_.emplace();
+  noisy_levels_ = {dsp::rms(block), noisy_levels_[0], noisy_levels_[1]};
+  denoiser_->process(block);
+  return dsp::rms(block) < kMostlyNoise * noisy_levels_.at(delay() / dsp::kBlock);
 }
 
 // Each change of the controls meets the very sample that was being captured when it happened.

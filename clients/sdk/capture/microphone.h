@@ -45,6 +45,7 @@ class Microphone {
   dsp::Samples delay() const { return settings_.noise_filter ? Denoiser::delay() : 0; }
   void wake(dsp::Samples end, Time now);
   void process_block(dsp::Samples end, Time now);
+  bool denoise(dsp::Block& block);
   void pass_gate(const dsp::Block& block, Time now);
   void handle_starvation(dsp::Samples end, Time now);
   void apply_all_changes(Time now);
@@ -52,7 +53,8 @@ class Microphone {
   const dsp::Tape& captured_;
   MicrophoneSettings settings_;
   EchoCanceller echo_;
-  std::optional<Denoiser> denoiser_;  // Made on first use.
+  std::optional<Denoiser> denoiser_;     // Made on first use.
+  std::array<float, 3> noisy_levels_{};  // Of its input, newest first.
   Framer framer_;
   Gate gate_;
   std::deque<Change> changes_;

@@ -22,7 +22,7 @@ class DelayEstimator {
   void add(dsp::Samples transit);
   // Takes back this transmission's latest, which said more about the sender than about the link.
   void forget_last();
-  // A frame came `lateness` after a later one.
+  // A frame came `lateness` after the next one was due.
   void add_reordering(dsp::Samples lateness);
 
   // The transit of the quickest recent frames. This and target() need one add() since restart().

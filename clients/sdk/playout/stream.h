@@ -75,7 +75,6 @@ class Stream {
 
   struct Arrivals {
     Tick newest = -1;
-    dsp::Samples newest_at = 0;
     dsp::Samples resumed_at = std::numeric_limits<dsp::Samples>::min() / 2;
     Tick end = kNoEnd;
     dsp::Samples end_at = 0;

@@ -64,7 +64,7 @@ void Stream::make_room_for(Tick tick) {
 void Stream::learn(Tick tick, bool resumes, Bytes payload, dsp::Samples arrival) {
   const dsp::Samples transit = arrival - tick * dsp::kFrame;
   if (tick < arrivals_.newest) {
-    link_.add_reordering(arrival - arrivals_.newest_at);
+    link_.add_reordering(transit - link_.floor() - dsp::kFrame);
     link_.add(transit);
     return;
   }
@@ -79,7 +79,6 @@ void Stream::learn(Tick tick, bool resumes, Bytes payload, dsp::Samples arrival)
   }
   link_.add(transit);
   arrivals_.newest = tick;
-  arrivals_.newest_at = arrival;
 }
 
 }  // namespace wilco::playout

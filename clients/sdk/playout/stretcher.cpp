@@ -5,6 +5,7 @@ namespace {
 
 // Audio is pulled in blocks, so an excess of up to one is as near as it gets.
 constexpr dsp::Samples kTolerance = dsp::kBlock + dsp::milliseconds(1);
+constexpr dsp::Samples kShortfall = dsp::milliseconds(1);
 constexpr dsp::Samples kUrgentExcess = dsp::milliseconds(70);
 constexpr dsp::Samples kUrgentShortfall = dsp::milliseconds(30);
 constexpr dsp::Samples kFarBehind = dsp::milliseconds(150);
@@ -35,13 +36,14 @@ std::size_t Stretcher::adjust(std::span<float> buffer, std::size_t size, dsp::Sa
   const bool pause = is_pause(pcm);
   const bool hurrying = is_hurrying(excess);
   frames_late_ = excess > kTolerance ? std::min(frames_late_ + 1, 2 * kPatienceFrames) : 0;
+  frames_early_ = excess < -kShortfall ? std::min(frames_early_ + 1, 4 * kPatienceFrames) : 0;
 
   if (pause && excess > kTolerance) {
     return dsp::remove_period(pcm, std::min<std::size_t>(size / 2, excess / dsp::kBlock * dsp::kBlock));
   }
-  if (pause && excess < -dsp::milliseconds(1)) return dsp::repeat_period(buffer, size, dsp::kBlock);
+  if (pause && excess < -kShortfall) return dsp::repeat_period(buffer, size, dsp::kBlock);
   if (hurrying) return speed_up(pcm, excess);
-  if (excess < -kUrgentShortfall) {
+  if (excess < -kUrgentShortfall || frames_early_ == 4 * kPatienceFrames) {
     const dsp::Period period = dsp::find_period(pcm, dsp::kMaxPeriod);
     if (period.likeness > kCleanLikeness) return dsp::repeat_period(buffer, size, period.length);
   }

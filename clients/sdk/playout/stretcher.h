@@ -20,7 +20,8 @@ class Stretcher {
   std::size_t speed_up(std::span<float> pcm, dsp::Samples excess);
 
   float speech_level_ = 0;
-  int quiet_frames_ = 0;  // Both in a row.
+  int quiet_frames_ = 0;  // All three in a row.
+  int frames_early_ = 0;
   int frames_late_ = 0;
   dsp::Samples allowance_ = 0;  // How much may still be taken out, to keep to the pace.
 };

@@ -1,0 +1,173 @@
+#include "tests/signals/signals.h"
+
+#include <complex>
+#include <numbers>
+#include <set>
+#include <stdexcept>
+
+#include "libs/dsp/biquad.h"
+#include "wilco/files.h"
+
+namespace wilco::testing {
+namespace {
+
+Pcm load_folder(const std::string& name) {
+  std::set<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::directory_iterator("/usr/share/pocketsphinx/test/data/" + name)) {
+    if (entry.path().extension() == ".wav") files.insert(entry.path());
+  }
+  Pcm all;
+  for (const auto& file : files) {
+    const auto sound = sdk::load_sound(file);
+    if (!sound.ok()) throw std::runtime_error(sound.error().message);
+    all.insert(all.end(), sound->samples().begin(), sound->samples().end());
+  }
+  return scaled(all, 0.07F / dsp::rms(all));
+}
+
+float correlation_at(PcmView whole, PcmView part, std::size_t at) {
+  const PcmView here = whole.subspan(at, part.size());
+  return dsp::dot(here, part) / std::sqrt(dsp::dot(here, here) * dsp::dot(part, part) + 1e-12F);
+}
+
+float between_samples(PcmView pcm, double position) {
+  const auto whole = static_cast<std::ptrdiff_t>(position);
+  if (whole < 2 || whole + 3 >= std::ssize(pcm)) return 0;
+  double sum = 0;
+  for (int tap = -2; tap <= 3; ++tap) {  // Lagrange's polynomial.
+    double weight = 1;
+    for (int other = -2; other <= 3; ++other) {
+      if (other != tap) weight *= (position - static_cast<double>(whole + other)) / (tap - other);
+    }
+    sum += weight * pcm[whole + tap];
+  }
+  return static_cast<float>(sum);
+}
+
+}  // namespace
+
+Pcm silence(int ms) { return Pcm(dsp::milliseconds(ms)); }
+
+Pcm sine(double hz, int ms, float amplitude, int rate) {
+  Pcm pcm(static_cast<std::size_t>(ms) * rate / 1000);
+  for (double i = 0; float& sample : pcm)
+    sample = amplitude * static_cast<float>(std::sin(2 * std::numbers::pi * hz * i++ / rate));
+  return pcm;
+}
+
+Pcm white_noise(int ms, float rms, std::uint32_t seed) {
+  Pcm pcm = silence(ms);
+  for (std::uint32_t index = seed << 24; float& sample : pcm)
+    sample = dsp::noise(index++) * rms * std::numbers::sqrt3_v<float>;
+  return pcm;
+}
+
+const Pcm& reading() {
+  static const Pcm kSpeech = load_folder("librivox");
+  return kSpeech;
+}
+
+const Pcm& other_voice() {
+  static const Pcm kSpeech = load_folder("cards");
+  return kSpeech;
+}
+
+Pcm join(std::initializer_list<Pcm> parts) {
+  Pcm all;
+  for (const Pcm& part : parts) all.insert(all.end(), part.begin(), part.end());
+  return all;
+}
+
+Pcm slice(PcmView pcm, int from_ms, int to_ms) {
+  if (dsp::milliseconds(to_ms) > std::ssize(pcm)) throw std::out_of_range("the signal is too short");
+  return {pcm.begin() + dsp::milliseconds(from_ms), pcm.begin() + dsp::milliseconds(to_ms)};
+}
+
+Pcm scaled(Pcm pcm, float gain) {
+  for (float& sample : pcm) sample *= gain;
+  return pcm;
+}
+
+Pcm mixed(Pcm a, PcmView b) {
+  a.resize(std::max(a.size(), b.size()));
+  for (std::size_t i = 0; i < b.size(); ++i) a[i] += b[i];
+  return a;
+}
+
+Pcm channel(PcmView interleaved, int index, int channels) {
+  Pcm pcm(interleaved.size() / channels);
+  for (std::size_t i = 0; i < pcm.size(); ++i) pcm[i] = interleaved[i * channels + index];
+  return pcm;
+}
+
+Pcm interleaved(PcmView left, PcmView right) {
+  Pcm pcm(2 * left.size());
+  for (std::size_t i = 0; i < pcm.size(); ++i) pcm[i] = (i % 2 == 0 ? left : right)[i / 2];
+  return pcm;
+}
+
+// The direct sound, then 300 reflections that die away by 60 dB in 250 ms; and the band of a small speaker.
+Pcm room_echo(PcmView played, int delay_ms, double ppm) {
+  Pcm in_room(played.size() + dsp::milliseconds(delay_ms + 200));
+  for (std::uint32_t path = 0; path <= 300; ++path) {
+    const float after_ms = path == 0 ? 0 : 2 + 95 * (dsp::noise(2 * path) + 1);
+    const float gain = path == 0 ? 0.6F : 0.12F * dsp::noise(2 * path + 1) * std::pow(0.001F, after_ms / 250);
+    const auto lag = static_cast<std::size_t>((static_cast<float>(delay_ms) + after_ms) * 48);
+    for (std::size_t i = 0; i < played.size(); ++i) in_room[i + lag] += gain * played[i];
+  }
+  dsp::Biquad speaker;
+  speaker.tune(dsp::Biquad::high_pass(150));
+  speaker.process(in_room);
+  Pcm heard(played.size());
+  for (double i = 0; float& sample : heard) sample = between_samples(in_room, i++ * (1 - ppm * 1e-6));
+  return heard;
+}
+
+float peak(PcmView pcm) {
+  float most = 0;
+  for (const float sample : pcm) most = std::isfinite(sample) ? std::max(most, std::abs(sample)) : INFINITY;
+  return most;
+}
+
+double decibels(double ratio) { return 20 * std::log10(ratio + 1e-9); }
+
+float tone_level(PcmView pcm, double hz, int rate) {
+  const std::complex<double> turn = std::polar(1.0, 2 * std::numbers::pi * hz / rate);
+  std::complex<double> sum;
+  for (const float sample : pcm) sum = sum * turn + static_cast<double>(sample);
+  return static_cast<float>(2 * std::abs(sum) / static_cast<double>(std::max<std::size_t>(pcm.size(), 1)));
+}
+
+int tone_ms(PcmView pcm, double hz, float amplitude) {
+  int total = 0;
+  for (; pcm.size() >= 240; pcm = pcm.subspan(240))
+    total += tone_level(pcm.first(240), hz) > amplitude ? 5 : 0;
+  return total;
+}
+
+float largest_step(PcmView pcm) {
+  float most = 0;
+  for (std::size_t i = 1; i < pcm.size(); ++i) most = std::max(most, std::abs(pcm[i] - pcm[i - 1]));
+  return most;
+}
+
+Match find_in(PcmView whole, PcmView part) {
+  Match best;
+  for (std::size_t at = 0; at + part.size() <= whole.size(); ++at) {
+    const float correlation = correlation_at(whole, part, at);
+    if (correlation > best.correlation) best = {at, correlation};
+  }
+  return best;
+}
+
+int count_in(PcmView whole, PcmView part, float correlation) {
+  int count = 0;
+  for (std::size_t at = 0; at + part.size() <= whole.size(); ++at) {
+    if (correlation_at(whole, part, at) < correlation) continue;
+    ++count;
+    at += part.size();
+  }
+  return count;
+}
+
+}  // namespace wilco::testing

@@ -13,11 +13,23 @@ constexpr Duration kOverdue = 5ms;
 constexpr Duration kLongestRide = model::kTick + 5ms;
 constexpr int kEndCopies = 3;
 
-bool expects_frame(const routing::Member& listener, const routing::Transmission* except, Time now, Time by) {
+bool expects_frame(const routing::Member& listener, const routing::Transmission* except, Time after,
+                   Time by) {
   return std::ranges::any_of(listener.hearings, [&](const routing::Hearing& hearing) {
     const Time due = hearing.transmission->due_at;
-    return due <= by && due > now - kOverdue && hearing.transmission != except;
+    return due <= by && due > after && hearing.transmission != except;
   });
+}
+
+// All that sending reads, so that it arrives while the connection before is being sealed.
+void prefetch(const Connection& connection) {
+  constexpr std::size_t kCacheLine = 64;
+  const auto* start = reinterpret_cast<const std::uint8_t*>(&connection);
+  const std::uint8_t* end = connection.bundle.plaintext.data() + connection.bundle.size;
+  for (const std::uint8_t* line = start + kCacheLine; line < end; line += kCacheLine)
+    __builtin_prefetch(line);
+  __builtin_prefetch(&connection.path);
+  __builtin_prefetch(&connection.cipher);
 }
 
 }  // namespace
@@ -38,12 +50,15 @@ void Bundler::send_voice(Connection& connection, const routing::Member& listener
   const Bundle& bundle = connection.bundle;
   if (bundle.queue == Bundle::Queue::kReady) return;
   const Time deadline = (bundle.queue == Bundle::Queue::kHeld ? bundle.queued_at : now) + max_hold_;
-  const bool waits = deadline > now && expects_frame(listener, from, now, deadline);
+  // Under load the queue is a wait in itself, and a frame that comes during it needs no holding for.
+  const Duration backlog = ready_.empty() ? Duration{} : now - ready_.front().bundle.queued_at;
+  const Time after = backlog > kOverdue ? now + backlog : now - kOverdue;
+  const bool waits = deadline > now && after < deadline && expects_frame(listener, from, after, deadline);
   enqueue(connection, waits ? Bundle::Queue::kHeld : Bundle::Queue::kReady, now);
 }
 
 void Bundler::send_reply(Connection& connection, Time now) {
-  const bool rides = expects_frame(connection.seat.member, nullptr, now, now + kLongestRide);
+  const bool rides = expects_frame(connection.seat.member, nullptr, now - kOverdue, now + kLongestRide);
   enqueue(connection, rides ? Bundle::Queue::kRiding : Bundle::Queue::kReady, now);
 }
 
@@ -62,7 +77,10 @@ void Bundler::flush(Time now, std::size_t limit) {
   while (!held_.empty() && held_.front().bundle.queued_at + max_hold_ <= now) send_soon(held_.front(), now);
   while (!riding_.empty() && riding_.front().bundle.queued_at + kLongestRide <= now)
     send_soon(riding_.front(), now);
-  for (; limit > 0 && !ready_.empty(); --limit) send(ready_.front(), now);
+  for (; limit > 0 && !ready_.empty(); --limit) {
+    if (const auto next = std::next(ready_.begin()); next != ready_.end()) prefetch(*next);
+    send(ready_.front(), now);
+  }
 }
 
 Time Bundler::next_deadline() const {

@@ -84,26 +84,20 @@ void Room::rebuild_audience(Transmission& transmission, Time now) {
 }
 
 void Room::end_hearing(Member& listener, const Transmission& transmission, Time now) {
-  const auto hearing = std::ranges::find(listener.hearings, &transmission, &Hearing::transmission);
-  if (hearing == listener.hearings.end()) return;
+  const Hearing* hearing = listener.find_hearing(transmission);
+  if (hearing == nullptr) return;
   if (!transmission.over) observer_.on_hearing_ended(listener, *hearing, now);
-  listener.hearings.erase(hearing);
+  listener.hearings.erase(listener.hearings.begin() + (hearing - listener.hearings.data()));
 }
 
 Hearing* Room::hearing_for(Member& listener, Transmission& transmission, Time now) {
-  const auto find = [&] {
-    return std::ranges::find(listener.hearings, &transmission, &Hearing::transmission);
-  };
-  auto hearing = find();
-  if (transmission.over) return hearing == listener.hearings.end() ? nullptr : &*hearing;
-
-  const model::Net& net = *transmission.net;
-  if (net.kind == model::NetKind::kProximity && net.max_talkers != 0 && !listener.session.monitor) {
-    if (!is_among_nearest(listener, transmission, hearing != listener.hearings.end(), now)) return nullptr;
-    hearing = find();
+  if (transmission.over) return listener.find_hearing(transmission);
+  if (is_capped_per_listener(transmission) && !listener.session.monitor &&
+      !is_among_nearest(listener, transmission, listener.find_hearing(transmission) != nullptr, now)) {
+    return nullptr;
   }
-  return hearing != listener.hearings.end() ? &*hearing
-                                            : &listener.hearings.emplace_back(Hearing{&transmission});
+  Hearing* hearing = listener.find_hearing(transmission);
+  return hearing != nullptr ? hearing : &listener.hearings.emplace_back(Hearing{&transmission});
 }
 
 // Makes room for it among the listener's talkers on this net, if it deserves a place.

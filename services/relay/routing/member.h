@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory_resource>
 #include <string>
 #include <unordered_set>
@@ -27,6 +28,10 @@ struct Interests {
 struct Member {
   explicit Member(std::pmr::memory_resource* memory) : hearings(memory) {}
 
+  Hearing* find_hearing(const Transmission& transmission) {
+    const auto found = std::ranges::find(hearings, &transmission, &Hearing::transmission);
+    return found == hearings.end() ? nullptr : &*found;
+  }
   bool is_muted(Time now) const { return now < muted_until; }
 
   std::pmr::vector<Hearing> hearings;

@@ -77,8 +77,8 @@ void Room::release(Transmission& transmission, Time now) {
   transmission.heard_at = now;
   transmission.due_at = kNever;
   for (Member* listener : transmission.audience) {
-    const auto hearing = std::ranges::find(listener->hearings, &transmission, &Hearing::transmission);
-    if (hearing != listener->hearings.end()) observer_.on_hearing_ended(*listener, *hearing, now);
+    if (const Hearing* hearing = listener->find_hearing(transmission))
+      observer_.on_hearing_ended(*listener, *hearing, now);
   }
   if (transmission.floor == model::Floor::kGranted) observer_.on_air_changed(transmission, false);
   drop_claims(transmission, [](const Claim&) { return true; });

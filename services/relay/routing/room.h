@@ -48,9 +48,14 @@ class Room {
   std::size_t for_each_listener(Transmission& transmission, Time now, auto&& visit) {
     if (!prepare(transmission, now)) return 0;
     std::size_t count = 0;
-    for (Member* listener : transmission.audience) {
-      if (Hearing* hearing = hearing_for(*listener, transmission, now)) {
-        visit(*listener, *hearing);
+    const bool has_rivals = is_capped_per_listener(transmission);
+    for (std::span<Member* const> rest = transmission.audience; !rest.empty(); rest = rest.subspan(1)) {
+      prefetch_ahead(rest);
+      Member& listener = *rest.front();
+      Hearing* hearing = listener.find_hearing(transmission);
+      if (hearing == nullptr || has_rivals) hearing = hearing_for(listener, transmission, now);
+      if (hearing != nullptr) {
+        visit(listener, *hearing);
         ++count;
       }
     }
@@ -63,6 +68,22 @@ class Room {
 
  private:
   using SlotsKey = std::pair<model::NetKey, GroupId>;
+
+  // A busy worker's listeners do not fit in the cache, and waiting for each in turn would be most of the
+  // work.
+  static void prefetch_ahead(std::span<Member* const> rest) {
+    constexpr std::size_t kAhead = 6;
+    if (rest.size() > 2 * kAhead) __builtin_prefetch(rest[2 * kAhead]);
+    if (rest.size() <= kAhead) return;
+    for (const void* start : {static_cast<const void*>(rest[kAhead]->hearings.data()),
+                              static_cast<const void*>(rest[kAhead]->owner)}) {
+      __builtin_prefetch(start);
+      __builtin_prefetch(static_cast<const char*>(start) + 64);
+    }
+  }
+  static bool is_capped_per_listener(const Transmission& transmission) {
+    return transmission.net->kind == model::NetKind::kProximity && transmission.net->max_talkers != 0;
+  }
 
   model::Floor refusal(const Transmission& transmission, Time now) const;
   void update_claims(Transmission& transmission, Time now);

@@ -1,2 +1,5 @@
 wilco_fuzzer(playout_fuzzer wilco_playout wilco_mix)
 wilco_fuzzer(settings_fuzzer wilco::settings)
+if(TARGET wilco_stations)
+  wilco_fuzzer(station_fuzzer wilco::stations wilco_dsp)
+endif()

@@ -55,6 +55,10 @@ struct Player {
     return found;
   }
 
+  bool is_quiet(int ms) const {
+    const auto count = static_cast<std::size_t>(2 * dsp::milliseconds(ms));
+    return heard.size() >= count && peak(PcmView(heard).last(count)) == 0;
+  }
   Pcm left() const { return channel(heard, 0); }
   Pcm right() const { return channel(heard, 1); }
 
@@ -93,7 +97,7 @@ class Table {
   void hear_out(const Player& player, std::size_t count = 1) {
     until_told<sdk::TransmissionEnded>(player, count);
     run(300);
-    until([&] { return peak(PcmView(player.heard).last(10 * dsp::kBlock)) == 0; });
+    until([&] { return player.is_quiet(50); });
   }
 
  private:

@@ -67,7 +67,7 @@ TEST_F(SdkRoom, ATalkerIsHeardWhereTheyAreAndFadesToNothingAtTheRange) {
   must(bob->set("mono", "on"));
   until_levels(0.177, 0.177);
   relay.update({.positions = {{alice_session.id, {-100, 0, 0}}}});
-  table.until([&] { return peak(PcmView(bob.heard).last(960)) == 0; });
+  table.until([&] { return bob.is_quiet(10); });
   EXPECT_EQ(bob->hud().on_air.size(), 1U);
 }
 

@@ -1,0 +1,7 @@
+if(NOT TARGET wilco_stations)
+  message(WARNING "The tests of wilco::stations are left out with it")
+  return()
+endif()
+wilco_skip_if_client_only()
+pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile)
+wilco_test(wilco_station_tests wilco::stations wilco_test_signals wilco_bench_common PkgConfig::sndfile)

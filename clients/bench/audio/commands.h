@@ -1,0 +1,12 @@
+#pragma once
+
+namespace CLI {
+class App;
+}
+
+namespace wilco::bench {
+
+// playout, noise and client.
+void add_audio_commands(CLI::App& app);
+
+}  // namespace wilco::bench

@@ -1,1 +1,1 @@
-wilco_test(wilco_audio_tests wilco_capture wilco_playout wilco_mix wilco_crypto wilco_test_signals)
+wilco_test(wilco_audio_tests wilco_capture wilco_playout wilco_mix wilco_sim wilco_test_signals)

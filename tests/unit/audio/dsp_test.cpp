@@ -16,7 +16,7 @@ std::uint64_t fnv1a(std::span<const std::int16_t> pcm) {
   return hash;
 }
 
-TEST(Cues, AreTheRecordedBytes) {
+TEST(CueSamples, AreTheRecordedBytes) {
   EXPECT_EQ(dsp::key_click().size(), dsp::milliseconds(15));
   EXPECT_EQ(dsp::squelch_tail().size(), dsp::milliseconds(120));
   EXPECT_EQ(fnv1a(dsp::key_click()), 13569570238126188711U);

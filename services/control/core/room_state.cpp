@@ -108,7 +108,11 @@ Result<std::vector<Admission>> set_room_state(World& world, RoomState wanted) {
     if (!players->contains(player)) end_session(world, record, model::CloseReason::kRemoved);
   }
   if (wanted.nets) WILCO_TRY(set_room_nets(world, wanted.room, std::move(wanted.nets)));
-  while (!room.memberships.empty()) world.state.erase(room.memberships.begin()->second);
+  // Sessions restate the nets they joined. One who left a net that lists them stays out.
+  for (auto at = room.memberships.begin(); at != room.memberships.end();) {
+    const MembershipRecord& membership = (at++)->second;
+    if (membership.member) world.state.erase(membership);
+  }
   WILCO_TRY(reshape_formations(world, room, wanted.formations, unlisted_formations(room, wanted)));
 
   std::vector<Admission> admissions;

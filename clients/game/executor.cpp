@@ -1,0 +1,269 @@
+#include "clients/game/executor.h"
+
+#include <set>
+
+#include "libs/rpc/convert.h"
+
+namespace wilco::game {
+namespace {
+
+constexpr std::chrono::seconds kAttemptTime{3};
+constexpr std::size_t kMostQueuedCommands = 100'000;
+constexpr std::size_t kMostJoinsInBatch = 1000;
+
+template <typename... Handlers>
+struct Overloaded : Handlers... {
+  using Handlers::operator()...;
+};
+
+const std::string& room_of(const Executor::Request& request) {
+  return std::visit([](const auto& typed) -> const std::string& { return typed.room(); }, request);
+}
+
+}  // namespace
+
+Executor::Executor(config::Credentials credentials, Options options)
+    : options_(std::move(options)), client_(std::move(credentials)) {}
+
+Executor::~Executor() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  changed_.notify_all();
+  thread_.join();
+}
+
+Ticket Executor::submit(Request request) {
+  const std::lock_guard lock(mutex_);
+  const Ticket ticket{++tickets_};
+  if (queue_.size() < kMostQueuedCommands) {
+    queue_.push_back({ticket, std::move(request)});
+    changed_.notify_all();
+  } else {
+    events_.push_back(
+        {Event::Kind::kFailed, ticket, room_of(request), "", "100000 commands are waiting for control"});
+  }
+  return ticket;
+}
+
+std::vector<Event> Executor::poll() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(events_, {});
+}
+
+bool Executor::flush(std::chrono::milliseconds timeout) {
+  std::unique_lock lock(mutex_);
+  return changed_.wait_for(lock, timeout, [&] { return queue_.empty() && !busy_; });
+}
+
+void Executor::emit(Event event) {
+  const std::lock_guard lock(mutex_);
+  events_.push_back(std::move(event));
+}
+
+void Executor::end(const Command& command, const Outcome& outcome) {
+  using enum Event::Kind;
+  const Event::Kind kind = !outcome.ok()                         ? kFailed
+                           : *outcome == v1::WRITE_STATE_APPLIED ? kApplied
+                                                                 : kPending;
+  emit({kind, command.ticket, room_of(command.request), "", outcome.ok() ? "" : outcome.error().message});
+}
+
+void Executor::note_outage(const Error& error) {
+  const std::lock_guard lock(mutex_);
+  if (!std::exchange(in_outage_, true))
+    events_.push_back({.kind = Event::Kind::kOutage, .text = error.message});
+  if (error.code == ErrorCode::kUnavailable) restore_due_ = true;
+  changed_.notify_all();
+}
+
+void Executor::run() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    changed_.wait(lock, [&] { return stopping_ || restore_due_ || !queue_.empty(); });
+    if (stopping_) return;
+    const std::vector<Command> commands = restore_due_ ? std::vector<Command>() : take_commands();
+    busy_ = !commands.empty();
+    lock.unlock();
+    if (commands.empty()) {
+      restore_rooms();
+    } else if (std::holds_alternative<v1::AdmitSessionRequest>(commands.front().request)) {
+      admit(commands);
+    } else {
+      end(commands.front(), execute(commands.front().ticket, commands.front().request));
+    }
+    lock.lock();
+    busy_ = false;
+    changed_.notify_all();
+  }
+}
+
+// One command, or a run of joins of different players to one room.
+std::vector<Executor::Command> Executor::take_commands() {
+  std::vector<Command> commands;
+  std::set<std::string> players;
+  for (; !queue_.empty() && commands.size() < kMostJoinsInBatch; queue_.pop_front()) {
+    const auto* join = std::get_if<v1::AdmitSessionRequest>(&queue_.front().request);
+    const bool extends = join != nullptr && players.size() == commands.size() &&
+                         (commands.empty() || join->room() == room_of(commands.front().request)) &&
+                         players.insert(join->session().player()).second;
+    if (!commands.empty() && !extends) break;
+    commands.push_back(std::move(queue_.front()));
+  }
+  return commands;
+}
+
+Status Executor::call(const rpc::Message& request, rpc::Message& response) {
+  while (true) {
+    Status status = client_.call(request, response, kAttemptTime);
+    if (status.ok() || status.error().code != ErrorCode::kUnavailable || stopping_) return status;
+    note_outage(status.error());
+  }
+}
+
+template <typename Response>
+Executor::Outcome Executor::write(const rpc::Message& request,
+                                  const std::function<void(const Response&)>& then) {
+  Response response;
+  WILCO_TRY(call(request, response));
+  if (then) then(response);
+  return response.state();
+}
+
+void Executor::restore_rooms() {
+  v1::ListRoomsRequest probe;
+  probe.set_page_size(1);
+  v1::ListRoomsResponse answer;
+  const bool reached = call(probe, answer).ok();
+  {
+    const std::lock_guard lock(mutex_);
+    restore_due_ = false;
+  }
+  if (!reached) return;
+  for (const auto& [name, mirror] : rooms_) {
+    if (stopping_) return;
+    v1::SetRoomStateRequest state = mirror.state();
+    state.set_room(name);
+    for (v1::Session& session : *state.mutable_sessions()) {
+      const auto at = positions_.latest(name, session.player());
+      if (at && session.has_position()) rpc::to_proto(*at, *session.mutable_position());
+    }
+    const Outcome outcome = set_room({}, std::move(state));
+    if (!outcome.ok()) emit({.kind = Event::Kind::kFailed, .room = name, .text = outcome.error().message});
+  }
+  const std::lock_guard lock(mutex_);
+  if (!restore_due_ && std::exchange(in_outage_, false)) events_.push_back({.kind = Event::Kind::kRestored});
+}
+
+RoomMirror& Executor::room(const std::string& name) {
+  const auto [at, fresh] = rooms_.try_emplace(name);
+  if (fresh) positions_.keep_alive(name, true);
+  return at->second;
+}
+
+void Executor::admit(std::span<const Command> joins) {
+  v1::BatchAdmitSessionsRequest batch;
+  batch.set_room(room_of(joins.front().request));
+  batch.set_region(options_.region);
+  batch.set_request_id(rpc::new_request_id());
+  for (const Command& join : joins)
+    *batch.add_sessions() = std::get<v1::AdmitSessionRequest>(join.request).session();
+  v1::BatchAdmitSessionsResponse response;
+  const Status status = call(batch, response);
+  if (!status.ok() && joins.size() > 1 && !stopping_) {  // One bad player must not keep the others out.
+    admit(joins.first(joins.size() / 2));
+    return admit(joins.subspan(joins.size() / 2));
+  }
+  for (int i = 0; i < batch.sessions_size(); ++i) {
+    if (!status.ok()) {
+      end(joins[i], status.error());
+      continue;
+    }
+    const v1::Admission& admission = response.admissions().at(i);
+    room(batch.room()).put(batch.sessions(i));
+    take_admission(joins[i].ticket, batch.room(), admission);
+    end(joins[i], admission.token().empty()
+                      ? Outcome(Error{ErrorCode::kPermissionDenied, admission.refusal()})
+                      : response.state());
+  }
+}
+
+void Executor::take_admission(Ticket ticket, const std::string& room_name, const v1::Admission& admission) {
+  const std::string& player = admission.player();
+  if (admission.token().empty()) {
+    forget(room_name, player);
+    return emit({Event::Kind::kRefused, ticket, room_name, player, admission.refusal()});
+  }
+  positions_.confirm(room_name, player);
+  if (room(room_name).set_token(player, admission.token()))
+    emit({Event::Kind::kToken, ticket, room_name, player, admission.token()});
+}
+
+Executor::Outcome Executor::set_room(Ticket ticket, v1::SetRoomStateRequest request) {
+  request.set_region(options_.region);
+  return write<v1::SetRoomStateResponse>(request, [&](const auto& response) {
+    room(request.room()).replace(request);
+    for (const v1::Admission& admission : response.admissions())
+      take_admission(ticket, request.room(), admission);
+  });
+}
+
+void Executor::forget(const std::string& room_name, const std::string& player) {
+  for (auto at = rooms_.lower_bound(room_name);
+       at != rooms_.end() && (room_name.empty() || at->first == room_name); ++at) {
+    at->second.erase(player);
+  }
+}
+
+Executor::Outcome Executor::execute(Ticket ticket, const Request& request) {
+  const std::string& name = room_of(request);
+  const auto ending = [&](const auto& typed) {
+    return [&](const auto& /*response*/) { forget(name, typed.player()); };
+  };
+  return std::visit(
+      Overloaded{
+          [&](const v1::AdmitSessionRequest& /*typed*/) -> Outcome {
+            return Error{ErrorCode::kInternal, "joins go in batches"};
+          },
+          [&](const v1::SetRoomStateRequest& typed) { return set_room(ticket, typed); },
+          [&](const v1::DeleteRoomRequest& typed) {
+            return write<v1::DeleteRoomResponse>(typed, [&](const auto& /*response*/) {
+              rooms_.erase(name);
+              positions_.keep_alive(name, false);
+            });
+          },
+          [&](const v1::SetNetsRequest& typed) {
+            return write<v1::SetNetsResponse>(
+                typed, [&](const auto& /*response*/) { room(name).set_nets(typed.nets()); });
+          },
+          [&](const v1::UpdateFormationsRequest& typed) {
+            return write<v1::UpdateFormationsResponse>(
+                typed, [&](const auto& /*response*/) { room(name).apply(typed); });
+          },
+          [&](const v1::UpdateSessionRequest& typed) {
+            return write<v1::UpdateSessionResponse>(typed, [&](const auto& response) {
+              v1::Session session = response.session();
+              // Control may not know the coordinates yet; a restore puts in the latest.
+              if (session.status().has_position()) session.mutable_position();
+              room(name).put(session);
+              positions_.confirm(name, session.player());
+            });
+          },
+          [&](const v1::RemoveSessionRequest& typed) {
+            return write<v1::RemoveSessionResponse>(typed, ending(typed));
+          },
+          [&](const v1::KickPlayerRequest& typed) {
+            return write<v1::KickPlayerResponse>(typed, ending(typed));
+          },
+          [&](const v1::BanPlayerRequest& typed) {
+            return write<v1::BanPlayerResponse>(typed, ending(typed));
+          },
+          [&](const v1::UnbanPlayerRequest& typed) { return write<v1::UnbanPlayerResponse>(typed); },
+          [&](const v1::MutePlayerRequest& typed) { return write<v1::MutePlayerResponse>(typed); },
+          [&](const v1::UnmutePlayerRequest& typed) { return write<v1::UnmutePlayerResponse>(typed); },
+      },
+      request);
+}
+
+}  // namespace wilco::game

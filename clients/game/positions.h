@@ -1,0 +1,62 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+
+#include "clients/game/game.h"
+#include "libs/rpc/client.h"
+#include "wilco/v1/game.pb.h"
+
+namespace wilco::game {
+
+// The game's last word on where each player is, and the thread that streams what has changed.
+class Positions {
+ public:
+  // `broke` is called, on that thread, each time the stream ends.
+  Positions(rpc::Client& client, std::chrono::milliseconds interval, std::function<void(const Error&)> broke);
+  ~Positions();
+
+  // These follow the game's calls as it makes them.
+  void set(const std::string& room, const std::string& player, const std::optional<Position>& at);
+  void move(const std::string& room, const std::string& player, const Position& to);
+  void clear(const std::string& room);
+
+  // These follow control's answers. Nothing is sent for a player until control knows them.
+  void confirm(const std::string& room, const std::string& player);
+  void keep_alive(const std::string& room, bool wanted);
+
+  std::optional<Position> latest(const std::string& room, const std::string& player);
+
+ private:
+  struct Track {
+    Position at;
+    bool confirmed = false;
+    bool unsent = false;
+  };
+  struct Room {
+    std::unordered_map<std::string, Track> tracks;
+    bool alive = false;
+    bool unsent = false;
+  };
+
+  Track* find(const std::string& room, const std::string& player);
+  void run();
+  void feed(rpc::Stream& stream, const std::atomic<bool>& ended);
+  std::vector<v1::StreamPositionsRequest> take_batches(bool everything);
+
+  rpc::Client& client_;
+  const std::chrono::milliseconds interval_;
+  const std::function<void(const Error&)> broke_;
+
+  std::mutex mutex_;
+  std::condition_variable stopped_;
+  std::unordered_map<std::string, Room> rooms_;
+  rpc::Stream* stream_ = nullptr;
+  bool stopping_ = false;
+  std::thread thread_{[this] { run(); }};
+};
+
+}  // namespace wilco::game

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "clients/bench/audio/commands.h"
+#include "clients/bench/control/command.h"
 #include "clients/bench/fanout/command.h"
 #include "libs/loop/descriptors.h"
 
@@ -13,6 +14,7 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", WILCO_VERSION);
   app.require_subcommand(1);
   wilco::bench::add_fanout_commands(app);
+  wilco::bench::add_control_command(app);
   wilco::bench::add_audio_commands(app);
   try {
     app.parse(argc, argv);

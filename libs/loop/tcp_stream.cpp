@@ -74,16 +74,15 @@ bool TcpStream::send(Bytes message) {
   return true;
 }
 
-std::optional<SocketAddress> TcpStream::peer() const {
-  SocketAddress address{};
-  int size = sizeof address;
-  if (uv_tcp_getpeername(handle_.get(), reinterpret_cast<sockaddr*>(&address), &size) != 0)
-    return std::nullopt;
-  return address;
-}
-
 TcpListener::TcpListener(Loop& loop, std::function<void(uv_stream_t*)> on_connection)
     : on_connection_(std::move(on_connection)), handle_(loop, this, uv_tcp_init) {}
+
+SocketAddress TcpListener::address() const {
+  SocketAddress bound{};
+  int size = sizeof bound;
+  uv_tcp_getsockname(handle_.get(), reinterpret_cast<sockaddr*>(&bound), &size);
+  return bound;
+}
 
 Status TcpListener::listen(const SocketAddress& address) {
   const auto connected = [](uv_stream_t* listener, int status) {

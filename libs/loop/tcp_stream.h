@@ -15,7 +15,7 @@ class TcpStream {
   bool accept(uv_stream_t* listener);
   // False if the message was dropped.
   bool send(Bytes message);
-  std::optional<SocketAddress> peer() const;
+  
 
  private:
   uv_stream_t* stream() const { return reinterpret_cast<uv_stream_t*>(handle_.get()); }
@@ -34,6 +34,7 @@ class TcpListener {
   // `on_connection` calls TcpStream::accept with its argument.
   TcpListener(Loop& loop, std::function<void(uv_stream_t*)> on_connection);
   Status listen(const SocketAddress& address);
+  SocketAddress address() const;
 
  private:
   std::function<void(uv_stream_t*)> on_connection_;

@@ -45,7 +45,7 @@ std::vector<std::string> own_hosts(bool with_v6) {
 std::optional<int> parse_options(int argc, const char* const* argv, Options& options) {
   CLI::App app("Wilco's relay: carries voice between the players of the rooms that control gives it.",
                "wilco-relay");
-  double max_hold_ms = 10;
+  int max_hold_ms = 10;
   int drain_timeout_s = 30;
   app.add_option("--credentials", options.credentials, "relay.yaml, from control's state folder")->required();
   config::add_address(app, "--listen", options.listen,
@@ -62,7 +62,7 @@ std::optional<int> parse_options(int argc, const char* const* argv, Options& opt
   app.add_option("--region", options.region, "Rooms that ask for this region come here first")->check(kIsId);
   app.add_option("--max-hold-ms", max_hold_ms,
                  "The longest that a frame waits to share a datagram; 0 is never")
-      ->check(CLI::Range(0.0, 20.0))
+      ->check(CLI::Range(0, 20))
       ->capture_default_str();
   app.add_option("--frame-rate-limit", options.settings.frame_rate_limit,
                  "Frames a second that a session may send")
@@ -75,7 +75,7 @@ std::optional<int> parse_options(int argc, const char* const* argv, Options& opt
   config::add_log_flags(app, options.log.level, options.log.format);
   const auto exit_code = config::parse_service_flags(app, argc, argv);
   options.settings.max_hold =
-      std::chrono::round<Duration>(std::chrono::duration<double, std::milli>(max_hold_ms));
+      std::chrono::milliseconds(max_hold_ms);
   options.drain_timeout = std::chrono::seconds(drain_timeout_s);
   return exit_code;
 }

@@ -37,10 +37,10 @@ struct Context {
   Outlet& outlet;
   Counters& counters;
   crypto::Random& random;
-  // Talking draws on this alone, and it keeps what it is given back: past the busiest moment so far, nothing
-  // on the packet path reaches the allocator.
-  std::pmr::unsynchronized_pool_resource memory{
-      {.max_blocks_per_chunk = 0, .largest_required_pool_block = 1 << 18}};
+  // Talking draws on the pool alone, which reuses what it is given back. The first 16 MiB, set aside here and
+  // not touched until needed, are more than a full worker uses.
+  std::pmr::monotonic_buffer_resource arena{16 << 20};
+  std::pmr::unsynchronized_pool_resource memory{{.largest_required_pool_block = 4 << 20}, &arena};
   Bundler bundler;
   Directory directory;
   bool control_lost = false;

@@ -18,6 +18,7 @@ class TcpTransport {
   TcpTransport(loop::Loop& loop, Counters& counters, Receiver receiver, loop::Callback after_input);
 
   Status listen(const loop::SocketAddress& address) { return listener_.listen(address); }
+  loop::SocketAddress address() const { return listener_.address(); }
   void send(const Path& path, Bytes datagram);
 
  private:

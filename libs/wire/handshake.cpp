@@ -36,11 +36,23 @@ std::optional<Hello> read_hello(Bytes datagram) {
   return hello;
 }
 
-ByteVector write_answer(const crypto::Key& psk, const Mac& hello, Answer answer, crypto::Random& random) {
-  while (!answer.addresses.empty() &&
-         kAnswerHeader + encoded_size(answer) + crypto::kTagBytes > kHelloBytes) {
-    answer.addresses.pop_back();
+Mac placement_proof(const model::ClusterSecret& secret, const model::Placement& placement) {
+  const ByteVector fields = encode(placement.room, placement.epoch, placement.addresses);
+  return Reader(crypto::hmac_sha256(secret.key, {as_bytes("wilco placement"), fields})).read<Mac>();
+}
+
+Answer answer_with(Answer::Kind kind, const model::ClusterSecret& secret, model::Placement placement) {
+  while (kAnswerHeader + encoded_size(Answer{}, placement.addresses) + crypto::kTagBytes > kHelloBytes) {
+    placement.addresses.pop_back();
   }
+  return {.kind = kind,
+          .epoch = placement.epoch,
+          .addresses = placement.addresses,
+          .proof = placement_proof(secret, placement)};
+}
+
+ByteVector write_answer(const crypto::Key& psk, const Mac& hello, const Answer& answer,
+                        crypto::Random& random) {
   // One hello can be answered many times and by many relays, so the nonce is random.
   const auto nonce = random.next<std::uint64_t>();
   ByteVector datagram =

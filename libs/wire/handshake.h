@@ -60,7 +60,7 @@ struct Answer {
     kRefused = 0,    // For good: `reason` and `message`.
     kTryAgain = 1,   // It does not know enough yet, or is busy.
     kRedirect = 2,   // The room is at `addresses`, at `epoch`.
-    kCookie = 3,     // The room is here, at `epoch`: send the hello again with `cookie`.
+    kCookie = 3,     // The same, and that is here: send the hello again with `cookie`.
     kConnected = 4,  // The same, and this client has a connection here already.
   };
   Kind kind = Kind::kTryAgain;
@@ -69,14 +69,21 @@ struct Answer {
   model::Epoch epoch{};
   Cookie cookie{};
   std::vector<model::Address> addresses;
+  Mac proof{};  // Of `epoch` and `addresses`.
 
   static void fields(auto& io, auto& self) {
-    io(self.kind, self.reason, self.message, self.epoch, self.cookie, self.addresses);
+    io(self.kind, self.reason, self.message, self.epoch, self.cookie, self.addresses, self.proof);
   }
 };
 
-// Leaves out the last addresses if they would make it longer than a hello.
-ByteVector write_answer(const crypto::Key& psk, const Mac& hello, Answer answer, crypto::Random& random);
+// Lets a client carry news of a placement from one relay to another.
+Mac placement_proof(const model::ClusterSecret& secret, const model::Placement& placement);
+
+// An answer that gives the placement and its proof, with as many of its addresses as fit.
+Answer answer_with(Answer::Kind kind, const model::ClusterSecret& secret, model::Placement placement);
+
+ByteVector write_answer(const crypto::Key& psk, const Mac& hello, const Answer& answer,
+                        crypto::Random& random);
 std::optional<Answer> read_answer(const crypto::Key& psk, const Mac& hello, Bytes datagram);
 
 // The payload of the second Noise message.

@@ -3,6 +3,7 @@
 // What travels on the reliable channel. Each is the latest state of something, so a newer one replaces an
 // older one of its type that has not been sent yet.
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ enum class MessageType : std::uint8_t {
   kMove = 4,
   kMoved = 5,
   kMoveDone = 6,
+  kSuperseded = 7,
 };
 
 // A net as one player sees it.
@@ -95,6 +97,16 @@ struct Moved {
 struct MoveDone {
   static constexpr MessageType kType = MessageType::kMoveDone;
   static void fields(auto& /*io*/, auto& /*self*/) {}
+};
+
+// Client to a relay that may be cut off from control: another relay has told me of a newer placement.
+struct Superseded {
+  static constexpr MessageType kType = MessageType::kSuperseded;
+  model::Epoch epoch{};
+  std::vector<model::Address> addresses;
+  std::array<std::uint8_t, 16> proof{};  // That relay's, which no client can make.
+
+  static void fields(auto& io, auto& self) { io(self.epoch, self.addresses, self.proof); }
 };
 
 }  // namespace wilco::wire

@@ -1,2 +1,3 @@
 add_subdirectory(world)
+add_subdirectory(fleet)
 wilco_test(wilco_sim_tests wilco_sim)

@@ -129,8 +129,11 @@ TEST(Failover, ClientsOfARelayCutOffFromControlFindTheRoomElsewhere) {
     stage.move_room(stage.b);
     stage.a.unreachable = false;
     EXPECT_LT(trio.time_until([&] { return stage.b.counters().connections.get() == 3; }), 1600ms);
-    stage.world.run_for(100ms);
-    EXPECT_EQ(stage.a.counters().connections.get(), 0);
+    stage.world.run_for(1500ms);
+    EXPECT_EQ(stage.a.counters().rooms.get(), 0);
+    EXPECT_EQ(trio.mate.heard.size(), 1);
+    const Heard& heard = trio.mate.heard[0];
+    EXPECT_EQ(heard.ticks.size(), *heard.ticks.rbegin() + 1);
   }
 }
 

@@ -63,6 +63,7 @@ class Connection {
   // The Link's notes on it.
   bool briefed = false;
   bool control_lost = false;
+  model::Epoch superseded_by{};
   bool told_to_move = false;
   bool move_is_done = false;
   Time retire_at = kNever;

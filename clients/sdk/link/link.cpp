@@ -18,6 +18,8 @@ constexpr Duration kReconnectingAfter = 4s;
 constexpr Duration kDropConnectionAfter = 10s;
 // An old relay says when everyone has moved, within 5 s. Frames may still be on their way then.
 constexpr Duration kLongestOverlap = 6s;
+// One that has not begun to hand the room over may be routing by a stale state.
+constexpr Duration kOverlapUnbidden = 1s;
 constexpr Duration kLingerAfterMove = 500ms;
 constexpr Duration kBeatLasts = 200ms;
 constexpr std::size_t kMaxConnections = 3;
@@ -118,12 +120,8 @@ class Link::Impl final : Connection::Handler {
   }
 
   void connect(Search::Handshake handshake, Time now) {
-    // Only a relay that is handing the room over still follows control. Any other is left at once.
-    std::erase_if(connections, [&](const auto& old) {
-      if (old->told_to_move && old->epoch() < handshake.welcome.epoch) return false;
-      old->send(now, wire::Close{model::CloseReason::kLeft});
-      return true;
-    });
+    // The relay drops an older connection of its own when the new one is first used.
+    std::erase_if(connections, [&](const auto& old) { return old->epoch() >= handshake.welcome.epoch; });
     if (connections.size() == kMaxConnections) connections.erase(connections.begin());
     Handler& handler = *this;
     connections.push_back(
@@ -150,7 +148,8 @@ class Link::Impl final : Connection::Handler {
       for (const auto& old : connections) {
         if (old.get() == &connection) continue;
         old->send_reliably(wire::Moved{});
-        old->retire_at = std::min(old->retire_at, now + kLongestOverlap);
+        old->retire_at =
+            std::min(old->retire_at, now + (old->told_to_move ? kLongestOverlap : kOverlapUnbidden));
       }
     }
     if (briefing_ == briefing) return;
@@ -168,9 +167,10 @@ class Link::Impl final : Connection::Handler {
         locator.on_fleet(*fleet);
       }
     } else if (type == wire::MessageType::kMove) {
-      if (const auto move = wire::decode<wire::Move>(body); move && &connection == current()) {
+      if (const auto move = wire::decode<wire::Move>(body); move) {
         connection.told_to_move = true;
-        locator.on_move(*move);
+        connection.superseded_by = std::max(connection.superseded_by, move->epoch);
+        if (&connection == current()) locator.on_move(*move);
       }
     } else if (type == wire::MessageType::kMoveDone) {
       connection.move_is_done = true;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "libs/model/text.h"
 
@@ -30,7 +31,7 @@ Locator::Locator(wire::Token token, Network& network, crypto::Random& random)
 
 Locator::Motive Locator::motive(const Connection* current, Time now) const {
   if (current == nullptr || now >= current->doubtful_at()) return Motive::kNoAnswer;
-  if (current->told_to_move) return Motive::kMove;
+  if (current->superseded_by > current->epoch()) return Motive::kMove;
   if (current->control_lost) return Motive::kSecondOpinion;
   return current->route().carrier == Carrier::kTcp ? Motive::kBackToUdp : Motive::kNone;
 }
@@ -45,6 +46,8 @@ void Locator::poll(const Connection* current, Time now) {
     return;
   }
   if (search_ && search_->is_over(now)) rest(now);
+  // A second opinion that has brought news is already on its way to the new relay.
+  if (search_ && wanted == Motive::kMove) motive_ = wanted;
   if (wanted > motive_ || (!search_ && now >= rest_until_)) {
     start(wanted, current, now);
   } else if (!search_) {
@@ -119,6 +122,11 @@ std::optional<wire::Answer> Locator::on_answer(Connection* current, PathId path,
     if (answer.reason == model::CloseReason::kWrongVersion && is_served) return std::nullopt;
     return answer;
   }
+  if (current != nullptr && answer.epoch > std::max(current->epoch(), current->superseded_by) &&
+      !answer.addresses.empty()) {
+    current->superseded_by = answer.epoch;
+    current->send_reliably(wire::Superseded{answer.epoch, answer.addresses, answer.proof});
+  }
   if (answer.kind == kRedirect && !answer.addresses.empty()) {
     const bool is_news = answer.epoch > epoch_;
     epoch_ = answer.epoch;
@@ -156,10 +164,9 @@ std::optional<Search::Handshake> Locator::on_welcome(PathId path, Bytes datagram
 
 void Locator::on_move(const wire::Move& move) {
   if (move.epoch < epoch_ || move.addresses.empty()) return;
-  epoch_ = move.epoch;
+  const bool is_news = std::exchange(epoch_, move.epoch) < move.epoch;
   home_ = move.addresses;
-  // Start afresh, at the new address.
-  search_.reset();
+  if (is_news) search_.reset();
   rest_until_ = Time{};
 }
 

@@ -67,6 +67,7 @@ struct Connection {
 
   wire::ConnectionId id;
   Seat& seat;
+  std::uint32_t secret_id = 0;
   std::uint64_t instance = 0;
   crypto::NoiseOpening opening{};  // Of the hello that made it.
   Time heard_at{};
@@ -93,6 +94,7 @@ struct Connection {
 // A proven hello, until the first packet under its keys.
 struct Candidate {
   crypto::Key psk{};
+  std::uint32_t secret_id = 0;
   crypto::NoiseOpening opening{};
   std::uint64_t instance = 0;
   Path path;

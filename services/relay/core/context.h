@@ -33,6 +33,8 @@ struct Context {
     if (connection.sender.next_deadline() != kNever) unacknowledged.push_back(connection);
   }
 
+  bool is_control_lost() const { return control_lost_at != kNever; }
+
   Settings settings;
   Outlet& outlet;
   Counters& counters;
@@ -43,7 +45,7 @@ struct Context {
   std::pmr::unsynchronized_pool_resource memory{{.largest_required_pool_block = 4 << 20}, &arena};
   Bundler bundler;
   Directory directory;
-  bool control_lost = false;
+  Time control_lost_at = kNever;
   std::unordered_map<wire::ConnectionId, Connection*> connections;  // Candidates' too.
   HookedList<Connection, &Connection::resend_hook> unacknowledged;
 };

@@ -45,6 +45,7 @@ enum class Drop : std::uint8_t {
   kReplayed,
   kRateLimited,
   kLate,
+  kStaleRoom,
   kBusy,
   kMuted,
   kNotMember,
@@ -53,11 +54,10 @@ enum class Drop : std::uint8_t {
   kSendFailed,
   kTcpBacklog,
 };
-inline constexpr std::array<std::string_view, 15> kDropNames{
-    "malformed", "oversize",    "unknown_connection", "unknown_secret",
-    "forged",    "replayed",    "rate_limited",       "late",
-    "busy",      "muted",       "not_member",         "not_allowed",
-    "voice_off", "send_failed", "tcp_backlog"};
+inline constexpr std::array<std::string_view, 16> kDropNames{
+    "malformed",    "oversize",  "unknown_connection", "unknown_secret", "forged", "replayed",
+    "rate_limited", "late",      "stale_room",         "busy",           "muted",  "not_member",
+    "not_allowed",  "voice_off", "send_failed",        "tcp_backlog"};
 
 enum class HelloResult : std::uint8_t { kRefused, kTryAgain, kRedirected, kCookie, kWelcomed };
 inline constexpr std::array<std::string_view, 5> kHelloResultNames{"refused", "try_again", "redirected",

@@ -10,10 +10,12 @@ void Directory::apply(const model::Feed& feed) {
   if (feed.secrets) secrets_ = *feed.secrets;
   if (feed.entry_addresses) entry_addresses_ = *feed.entry_addresses;
   for (const std::string& room : feed.closed_rooms) placements_.erase(room);
-  for (const model::Placement& placement : feed.placements) {
-    model::Placement& known = placements_[placement.room];
-    if (placement.epoch >= known.epoch) known = placement;
-  }
+  for (const model::Placement& placement : feed.placements) place(placement);
+}
+
+void Directory::place(const model::Placement& placement) {
+  model::Placement& known = placements_[placement.room];
+  if (placement.epoch >= known.epoch) known = placement;
 }
 
 const model::ClusterSecret* Directory::find_secret(std::uint32_t id) const {

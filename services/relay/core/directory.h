@@ -11,6 +11,8 @@ namespace wilco::relay {
 class Directory {
  public:
   void apply(const model::Feed& feed);
+  // Unless it knows of a newer one.
+  void place(const model::Placement& placement);
 
   const model::ClusterSecret* find_secret(std::uint32_t id) const;
   const model::Placement* find_room(const std::string& room) const;

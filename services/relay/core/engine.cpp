@@ -84,7 +84,8 @@ void Engine::close_room(const std::string& name) {
 }
 
 void Engine::set_control_lost(bool lost, Time now) {
-  if (std::exchange(context_.control_lost, lost) == lost) return;
+  if (context_.is_control_lost() == lost) return;
+  context_.control_lost_at = lost ? now : kNever;
   for (const auto& [name, room] : rooms_) room->tell_of_fleet(now);
 }
 

@@ -141,7 +141,7 @@ routing::Transmission* FanOut::admit(const wire::Talk& talk) {
   if (!seat_.frames.take(Rate::per_second(context_.settings.frame_rate_limit, kFrameBurst), now_)) {
     return refuse(Drop::kRateLimited);
   }
-  if (room_.is_frozen()) return refuse(Drop::kLate);
+  if (!room_.may_forward(now_)) return refuse(Drop::kStaleRoom);
   routing::Transmission* transmission = find(talk.transmission);
   if (transmission == nullptr) transmission = start(talk);
   if (transmission == nullptr) return refuse(Drop::kLate);

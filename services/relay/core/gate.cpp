@@ -45,7 +45,7 @@ void Gate::on_hello(const Path& path, Bytes datagram, Time now) {
   if (!crypto::equal_in_constant_time(wire::hello_mac(psk, datagram), hello->mac))
     return counters.drop(Drop::kForged);
 
-  auto found = find_seat(*hello, now);
+  auto found = find_seat(*hello, *secret, now);
   if (Seat* const* seat = std::get_if<Seat*>(&found)) {
     const Connection* connection = (*seat)->connection.get();
     if (connection != nullptr && connection->opening == hello->body.opening)
@@ -54,20 +54,21 @@ void Gate::on_hello(const Path& path, Bytes datagram, Time now) {
     if (crypto::equal_in_constant_time(hello->body.cookie, fresh) ||
         crypto::equal_in_constant_time(hello->body.cookie,
                                        cookie(path, hello->prefix.session, now - kCookiePeriod))) {
-      return admit(**seat, path, hello->body, psk);
+      return admit(**seat, path, *hello, psk);
     }
     const bool is_connected = connection != nullptr && connection->instance == hello->body.instance;
-    found = wire::Answer{.kind = is_connected ? AnswerKind::kConnected : AnswerKind::kCookie,
-                         .epoch = (*seat)->room.epoch(),
-                         .cookie = fresh};
+    wire::Answer offer = wire::answer_with(is_connected ? AnswerKind::kConnected : AnswerKind::kCookie,
+                                           *secret, (*seat)->room.placement());
+    offer.cookie = fresh;
+    found = std::move(offer);
   }
-  auto& answer = std::get<wire::Answer>(found);
+  const auto& answer = std::get<wire::Answer>(found);
   count(result_of(answer.kind));
-  context_.bundler.send_unsealed(path,
-                                 wire::write_answer(psk, hello->mac, std::move(answer), context_.random));
+  context_.bundler.send_unsealed(path, wire::write_answer(psk, hello->mac, answer, context_.random));
 }
 
-std::variant<Seat*, wire::Answer> Gate::find_seat(const wire::Hello& hello, Time now) const {
+std::variant<Seat*, wire::Answer> Gate::find_seat(const wire::Hello& hello,
+                                                  const model::ClusterSecret& secret, Time now) const {
   if (hello.prefix.version != wire::kProtocolVersion) return refusal(model::CloseReason::kWrongVersion);
   const wire::Answer try_again{.kind = AnswerKind::kTryAgain};
   // Only a relay that has caught up with the token can know that what it names is gone.
@@ -79,8 +80,7 @@ std::variant<Seat*, wire::Answer> Gate::find_seat(const wire::Hello& hello, Time
     const model::Placement* placement = context_.directory.find_room(name);
     if (placement == nullptr) return has_caught_up ? refusal(model::CloseReason::kRoomClosed) : try_again;
     if (placement->addresses.empty()) return try_again;
-    return wire::Answer{
-        .kind = AnswerKind::kRedirect, .epoch = placement->epoch, .addresses = placement->addresses};
+    return wire::answer_with(AnswerKind::kRedirect, secret, *placement);
   }
 
   HostedRoom& room = *hosted->second;
@@ -101,14 +101,14 @@ wire::Cookie Gate::cookie(const Path& path, const model::SessionId& session, Tim
       .read<wire::Cookie>();
 }
 
-void Gate::admit(Seat& seat, const Path& path, const wire::HelloBody& hello, const crypto::Key& psk) {
-  if (seat.candidate && seat.candidate->opening == hello.opening) {
+void Gate::admit(Seat& seat, const Path& path, const wire::Hello& hello, const crypto::Key& psk) {
+  if (seat.candidate && seat.candidate->opening == hello.body.opening) {
     if (seat.candidate->connection) context_.bundler.send_unsealed(path, seat.candidate->welcome);
     return;
   }
   seat.room.drop_candidate(seat);
-  seat.candidate =
-      std::make_unique<Candidate>(Candidate{psk, hello.opening, hello.instance, path, {}, &seat});
+  seat.candidate = std::make_unique<Candidate>(
+      Candidate{psk, hello.prefix.secret_id, hello.body.opening, hello.body.instance, path, {}, &seat});
   waiting_.push_back(*seat.candidate);
 }
 
@@ -142,6 +142,7 @@ void Gate::exchange_keys(Candidate& candidate, Time now) {
   Connection& connection = *candidate.connection;
   connection.path = candidate.path;
   connection.instance = candidate.instance;
+  connection.secret_id = candidate.secret_id;
   connection.opening = candidate.opening;
   connection.heard_at = now;
   context_.connections.emplace(connection.id, &connection);

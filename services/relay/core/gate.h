@@ -24,9 +24,10 @@ class Gate {
 
  private:
   // The seat that the hello is for, or what to tell its sender.
-  std::variant<Seat*, wire::Answer> find_seat(const wire::Hello& hello, Time now) const;
+  std::variant<Seat*, wire::Answer> find_seat(const wire::Hello& hello, const model::ClusterSecret& secret,
+                                              Time now) const;
   wire::Cookie cookie(const Path& path, const model::SessionId& session, Time now) const;
-  void admit(Seat& seat, const Path& path, const wire::HelloBody& hello, const crypto::Key& psk);
+  void admit(Seat& seat, const Path& path, const wire::Hello& hello, const crypto::Key& psk);
   void exchange_keys(Candidate& candidate, Time now);
   void count(HelloResult result) { context_.counters.hellos[static_cast<std::size_t>(result)].add(); }
 

@@ -13,6 +13,10 @@ using namespace std::chrono_literals;
 
 constexpr Duration kLongestHandOver = 5s;
 constexpr Duration kLingerAfterHandOver = 1s;
+// Without control it is serving by a state that the room's new home may have changed.
+constexpr Duration kLongestHandOverAlone = 1500ms;
+constexpr Duration kWitnessGap = 2500ms;
+constexpr Duration kTimeToAskOthers = 2s;
 constexpr int kCloseCopies = 3;
 
 }  // namespace
@@ -145,6 +149,7 @@ void HostedRoom::hand_over(const model::Placement& placement, Time now) {
   } else if (!frozen_) {
     phase_ = Phase::kHandingOver;
     phase_ends_at_ = now + kLongestHandOver;
+    hand_over_began_at_ = now;
   }
 }
 
@@ -154,12 +159,29 @@ void HostedRoom::freeze(Time now) {
   phase_ends_at_ = now + kLingerAfterHandOver;
 }
 
+void HostedRoom::witness(Time now) {
+  if (now - std::exchange(witnessed_at_, now) > kWitnessGap) witnessed_since_ = now;
+}
+
+bool HostedRoom::may_forward(Time now) const {
+  return !frozen_ &&
+         (witnessed_since_ < context_.control_lost_at || now - witnessed_since_ >= kTimeToAskOthers);
+}
+
+// The addresses are missing while control has yet to announce them.
+model::Placement HostedRoom::placement() const {
+  const model::Placement* known = context_.directory.find_room(name_);
+  return known != nullptr && known->epoch == epoch_ ? *known : model::Placement{name_, epoch_};
+}
+
 void HostedRoom::poll(Time now) {
   routing_.poll(now);
   if (phase_ != Phase::kHandingOver) return;
   bool all_moved = true;
   for_each_connection([&](const Connection& connection) { all_moved = all_moved && connection.has_moved; });
-  if (!all_moved && now < phase_ends_at_) return;
+  const bool is_overdue = now >= phase_ends_at_ || (now - hand_over_began_at_ >= kLongestHandOverAlone &&
+                                                    now >= context_.control_lost_at);
+  if (!all_moved && !is_overdue) return;
   for_each_connection([&](Connection& connection) {
     if (connection.has_moved) context_.send_reliably(connection, wire::MoveDone{}, now);
   });

@@ -32,7 +32,10 @@ class HostedRoom final : routing::Room::Observer {
   // Control no longer speaks of this room here, so what it knows may be stale: it forwards nothing more.
   void freeze(Time now);
   bool is_leaving() const { return phase_ != Phase::kServing; }
-  bool is_frozen() const { return frozen_; }
+  // A client has been heard from. While control is lost, clients are what would tell of a newer placement.
+  void witness(Time now);
+  // Whether what it knows of the room is still fit to route by.
+  bool may_forward(Time now) const;
   bool is_gone(Time now) const { return phase_ == Phase::kLingering && now >= phase_ends_at_; }
 
   void poll(Time now);
@@ -43,6 +46,7 @@ class HostedRoom final : routing::Room::Observer {
   routing::Room& routing() { return routing_; }
   const std::string& name() const { return name_; }
   model::Epoch epoch() const { return epoch_; }
+  model::Placement placement() const;
   bool has_just_arrived(Time now) const;
   void report(model::SessionEvent event) const;
 
@@ -66,7 +70,7 @@ class HostedRoom final : routing::Room::Observer {
       if (seat.connection) visit(*seat.connection);
     }
   }
-  wire::Fleet fleet() const { return {context_.control_lost, context_.directory.entry_addresses()}; }
+  wire::Fleet fleet() const { return {context_.is_control_lost(), context_.directory.entry_addresses()}; }
 
   Context& context_;
   std::string name_;
@@ -77,8 +81,11 @@ class HostedRoom final : routing::Room::Observer {
   std::vector<model::EndedSession> ended_;  // Oldest first.
   Phase phase_ = Phase::kServing;
   Time phase_ends_at_ = kNever;
+  Time hand_over_began_at_{};
   wire::Move move_;
   bool frozen_ = false;
+  Time witnessed_since_{};
+  Time witnessed_at_{};
 };
 
 }  // namespace wilco::relay

@@ -1,5 +1,6 @@
 #include "services/relay/core/uplink.h"
 
+#include "libs/wire/handshake.h"
 #include "services/relay/core/fan_out.h"
 
 namespace wilco::relay {
@@ -50,6 +51,7 @@ class Upkeep {
     if (!message) return;
     if (message->type == wire::MessageType::kMoved) connection_.has_moved = true;
     if (message->type == wire::MessageType::kSubscriptions) on_subscriptions(message->body);
+    if (message->type == wire::MessageType::kSuperseded) on_superseded(message->body);
   }
 
   void operator()(const wire::Close& /*close*/) { has_left = true; }
@@ -64,6 +66,19 @@ class Upkeep {
       return context_.counters.drop(Drop::kMalformed);
     }
     room_.subscribe(connection_, *std::move(subscriptions), now_);
+  }
+
+  void on_superseded(Bytes body) {
+    auto news = wire::decode<wire::Superseded>(body);
+    const model::ClusterSecret* secret = context_.directory.find_secret(connection_.secret_id);
+    if (!news || secret == nullptr) return context_.counters.drop(Drop::kMalformed);
+    const model::Placement placement{room_.name(), news->epoch, std::move(news->addresses)};
+    if (!crypto::equal_in_constant_time(news->proof, wire::placement_proof(*secret, placement))) {
+      return context_.counters.drop(Drop::kForged);
+    }
+    if (placement.epoch <= room_.epoch() || placement.addresses.empty()) return;
+    context_.directory.place(placement);
+    room_.hand_over(placement, now_);
   }
 
   Context& context_;
@@ -108,6 +123,7 @@ HostedRoom* handle_uplink(Context& context, const Path& path, Bytes datagram, Ti
 
   Seat& seat = connection.seat;
   connection.heard_at = now;
+  seat.room.witness(now);
   if (seat.connection.get() != &connection) seat.room.promote(seat, now);
 
   FanOut fan_out(context, connection, now);

@@ -15,6 +15,8 @@ constexpr std::size_t kMostReadAtOnce = 1024;
 constexpr std::size_t kLeastSentAtOnce = 64;
 // After this long without a pause, the loop's other handles get a turn.
 constexpr Duration kLongestPump = 2ms;
+constexpr Rate kWakingsWithoutNaps = Rate::per_second(2000, 20);
+constexpr Duration kNap = 200us;
 constexpr int kTriesForAnyPort = 10;
 
 }  // namespace
@@ -41,7 +43,7 @@ Result<std::unique_ptr<Worker>> Worker::start(const Settings& settings, std::uin
 }
 
 Status Worker::listen(const loop::SocketAddress& address) {
-  auto udp = UdpTransport::open(loop_, address, counters_, [this] { pump(); });
+  auto udp = UdpTransport::open(loop_, address, counters_, [this] { on_readable(); });
   WILCO_TRY(udp);
   udp_ = *std::move(udp);
   return tcp_.emplace(loop_, counters_, receiver_, [this] { pump(); }).listen(udp_->address());
@@ -73,6 +75,16 @@ void Worker::run_tasks() {
     if (task.done) task.done();
   }
   pump();
+}
+
+// Being woken costs more than a small datagram does. When that happens very often, a short nap lets several
+// gather for the next waking.
+void Worker::on_readable() {
+  pump();
+  const Time now = loop::now();
+  if (wakings_.take(kWakingsWithoutNaps, now) || engine_.next_deadline() < now + kNap) return;
+  std::this_thread::sleep_for(kNap);
+  meter_.add_idle(loop::now() - now);
 }
 
 // Reading comes before each round of sending, so that a worker that falls behind sends fuller datagrams.

@@ -46,6 +46,7 @@ class Worker final : Outlet {
 
   Status listen(const loop::SocketAddress& address);
   void run_tasks();
+  void on_readable();
   void pump();
 
   Counters counters_;
@@ -65,6 +66,7 @@ class Worker final : Outlet {
                        pump();
                      }};
   Time timer_at_ = kNever;
+  TokenBucket wakings_;
   loop::Wakeup pump_again_{loop_, [this] { pump(); }};
   loop::Wakeup has_tasks_{loop_, [this] { run_tasks(); }};
   std::thread thread_;

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
+#include "tests/support/brute_force.h"
 #include "tests/support/seeded_random.h"
-#include "tests/unit/routing/brute_force.h"
 #include "tests/unit/routing/test_room.h"
 
 namespace wilco::routing {
@@ -143,7 +143,7 @@ class History {
 
   testing::SeededRandom random_;
   std::uint32_t max_talkers_;
-  BruteForce model_;
+  testing::BruteForce model_;
   TestRoom test_;
   std::map<std::string, std::string> talking_;
 };

@@ -6,7 +6,7 @@
 
 #include "libs/model/feed.h"
 
-namespace wilco::routing {
+namespace wilco::testing {
 
 // The rules, worked out from nothing each time, with no index and no cache.
 struct BruteForce {
@@ -65,4 +65,4 @@ struct BruteForce {
   }
 };
 
-}  // namespace wilco::routing
+}  // namespace wilco::testing

@@ -39,3 +39,10 @@ def test_it_loads_a_running_deployment_and_leaves_no_room(cluster):
     assert "cpu_percent" not in report
     assert cluster.relay.metric("wilco_relay_frames_out_total") > report["frames_per_second"]
     assert not cluster.api.ListRooms().rooms
+
+
+def test_junk_is_dropped_and_takes_no_memory():
+    report = bench("--workload", "battle", "--size", 1, "--seconds", 2, "--junk", 20_000)["under_junk"]
+    assert report["junk_dropped_per_second"] > 10_000
+    assert report["delivered_percent"] >= 99.9 and report["wrong_frames"] == 0
+    assert report["relay_memory_growth_bytes"] < 1 << 20

@@ -22,8 +22,9 @@ struct FanoutOptions {
   std::uint64_t seed = 1;
   std::uint32_t size = 0;
   std::uint32_t max_size = 0;
-  double seconds = 3;
-  int rounds = 3;
+  std::uint32_t junk = 0;
+  double seconds = 2;
+  int rounds = 5;
   bool capacity = false;
   bool overload = false;
   bool random_phases = false;
@@ -63,6 +64,7 @@ void add_capacity(Report& report, WilcoSide& wilco, std::unique_ptr<Side> peer, 
   }
   fmt::print(stderr, "Wilco's capacity:\n");
   const Capacity ours = find_capacity(wilco, plan, theirs ? std::max(theirs->size, 1U) : usual, largest);
+  if (is_interrupted()) return;
   report["capacity"] = ours.size;
   report["capacity_limited_by"] = ours.size == largest     ? "max-size"
                                   : ours.generator_limited ? "load generator"
@@ -77,7 +79,7 @@ void add_capacity(Report& report, WilcoSide& wilco, std::unique_ptr<Side> peer, 
     report["peer_trials"] = to_report(*theirs);
   }
   report["trials"] = to_report(ours);
-  if (options.overload && ours.size > 0) report["overload"] = measure_overload(wilco, plan, ours);
+  if (options.overload && ours.size > 0 && !is_interrupted()) report["overload"] = measure_overload(wilco, plan, ours);
 }
 
 void run_fanout(const FanoutOptions& options) {
@@ -87,6 +89,7 @@ void run_fanout(const FanoutOptions& options) {
   }
   if (options.overload && workload.is_one_room())
     throw std::runtime_error("--overload needs a workload of many rooms");
+  catch_interrupts();
   const int cpu = divide_cpus();
   const TrialPlan plan{workload, options.seed, options.random_phases,
                        std::chrono::round<Duration>(std::chrono::duration<double>(options.seconds))};
@@ -101,13 +104,15 @@ void run_fanout(const FanoutOptions& options) {
   Report report{{"workload", workload.name}, {"path", options.path}, {"seed", options.seed}};
   report.update(measure_cost(*wilco, peer.get(), plan, size, options.rounds));
   if (workload.never_stops && is_local) {
-    wilco->resize(0);
+ wilco->resize(0);
     const TrialPlan capped{workload_named("battle"), plan.seed, plan.random_phases, plan.length};
     WilcoSide battle(capped.workload, cpu);
     const double battle_cpu = measure_cost(battle, nullptr, capped, size, options.rounds)["cpu_percent"];
     report["cpu_over_battle"] = report["cpu_percent"].get<double>() / battle_cpu;
+ wilco->resize(workload.players(size));
   }
-  if (options.capacity || options.overload) add_capacity(report, *wilco, std::move(peer), plan, options);
+  if (options.junk != 0) report["under_junk"] = measure_flood(*wilco, plan, options.junk);
+  if ((options.capacity || options.overload) && !is_interrupted()) add_capacity(report, *wilco, std::move(peer), plan, options);
   print(report, options.json);
 }
 
@@ -136,8 +141,9 @@ void add_fanout_commands(CLI::App& app) {
   auto* overload = fanout.add_flag("--overload", options->overload, "Then offer twice that size");
   fanout.add_flag("--random-phases", options->random_phases,
                   "Talkers ignore the relay's beat, which the SDK follows");
+  auto* junk = fanout.add_option("--junk", options->junk, "Then send the relay this many bad packets a second")->check(CLI::Range(1000, 1'000'000));
   fanout.add_option("--credentials", options->credentials, "Load a running deployment, with its game.yaml")
-      ->excludes(vs, overload);
+      ->excludes(vs, overload, junk);
   fanout.callback([options] { run_fanout(*options); });
 
   CLI::App& sessions =

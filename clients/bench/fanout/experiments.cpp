@@ -6,14 +6,16 @@
 #include <future>
 #include <numeric>
 
+#include "clients/bench/fanout/flood.h"
 #include "clients/bench/fanout/traffic.h"
+#include "libs/wire/packet.h"
 
 namespace wilco::bench {
 namespace {
 
 using namespace std::chrono_literals;
 
-// Of each figure. Wrong frames are added up.
+// Of each figure. Counts of faults are added up.
 Report median_of(const std::vector<Trial>& trials) {
   Report merged = to_report(trials.front());
   for (const auto& figure : merged.items()) {
@@ -21,7 +23,7 @@ Report median_of(const std::vector<Trial>& trials) {
     values.reserve(trials.size());
     for (const Trial& trial : trials) values.push_back(to_report(trial)[figure.key()]);
     figure.value() =
-        figure.key() == "wrong_frames" ? std::reduce(values.begin(), values.end()) : median(values);
+        figure.value().is_number_integer() ? std::reduce(values.begin(), values.end()) : median(values);
   }
   return merged;
 }
@@ -30,7 +32,7 @@ Report median_of(const std::vector<Trial>& trials) {
 Trial try_size(Side& side, const TrialPlan& plan, std::uint32_t size) {
   side.resize(plan.workload.players(size));
   Trial trial = run_trial(side, plan);
-  if (!trial.is_carried() && trial.delivered_share > 0.97) trial = run_trial(side, plan);
+  if (!trial.is_carried() && trial.delivered_share > 0.99) trial = run_trial(side, plan);
   fmt::print(stderr, "  size {}: {:.2f}% delivered, p99 {:.1f} ms\n", size, 100 * trial.delivered_share,
              trial.delay_p99_ms);
   return trial;
@@ -41,7 +43,9 @@ Trial try_size(Side& side, const TrialPlan& plan, std::uint32_t size) {
 Report to_report(const Trial& trial) {
   Report report{{"frames_per_second", trial.frames_per_second},
                 {"delivered_percent", 100 * trial.delivered_share},
-                {"wrong_frames", trial.wrong_frames},
+                {"lost_frames", trial.lost_frames},
+{"wrong_frames", trial.wrong_frames},
+{"extra_clicks", trial.extra_streams},
                 {"delay_p50_ms", trial.delay_p50_ms},
                 {"delay_p99_ms", trial.delay_p99_ms},
                 {"wire_bytes_per_frame", trial.wire_bytes_per_frame},
@@ -58,15 +62,16 @@ Report measure_cost(WilcoSide& wilco, Side* peer, const TrialPlan& plan, std::ui
   std::vector<Side*> sides{&wilco};
   if (peer != nullptr) {
     sides.insert(sides.begin(), peer);
-    while (size > 1 && !try_size(*peer, plan, size).is_carried()) size = size * 3 / 4;
+    while (size > 1 && !is_interrupted() && !try_size(*peer, plan, size).is_carried()) size = size * 3 / 4;
   }
   const std::uint32_t players = plan.workload.players(size);
   for (Side* side : sides) side->resize(players);
 
   std::map<Side*, std::vector<Trial>> trials;
-  for (int round = 0; round < rounds; ++round) {
+  for (int round = 0; round == 0 || (round < rounds && !is_interrupted()); ++round) {
     TrialPlan own = plan;
     own.seed = plan.seed * 1000 + static_cast<std::uint64_t>(round);
+    own.on_measuring = [&] { fmt::print(stderr, "  measuring round {} of {}\n", round + 1, rounds); };
     for (Side* side : sides) trials[side].push_back(run_trial(*side, own));
   }
 
@@ -90,7 +95,7 @@ Report measure_cost(WilcoSide& wilco, Side* peer, const TrialPlan& plan, std::ui
 Capacity find_capacity(Side& side, const TrialPlan& plan, std::uint32_t size, std::uint32_t largest) {
   Capacity capacity;
   std::uint32_t too_many = largest + 1;
-  while (size > capacity.size && size < too_many) {
+  while (size > capacity.size && size < too_many && !is_interrupted()) {
     const Trial& trial = capacity.trials[size] = try_size(side, plan, size);
     if (trial.is_carried()) {
       capacity.size = size;
@@ -134,12 +139,34 @@ Report measure_overload(WilcoSide& wilco, const TrialPlan& plan, const Capacity&
                 {"reported_full", was_full.get()},
                 {"while_overloaded", to_report(overloaded)}};
 
-  watched.players = plan.workload.players(std::max(capacity.size / 2, 1U));
+  // A worker is busy, and so full, well short of its capacity: from there on its bundles grow instead.
+  watched.players = plan.workload.players(std::max(capacity.size / 3, 1U));
   watched.warm_up = 4s;
   watched.burden_lifts_before = 1s;
   const Trial after = run_trial(wilco, watched);
   report["normal_one_second_after"] = after.is_carried() && !was_full.get();
+  report["one_second_after"] = to_report(after);
   report["clients_dropped"] = wilco.connections() - connections + wilco.players() - wilco.connected_players();
+  return report;
+}
+
+Report measure_flood(WilcoSide& wilco, const TrialPlan& plan, std::uint32_t packets_per_second) {
+  ByteVector uplink;
+  wilco.player(0).tap = [&](Bytes datagram) {
+    if (wire::has_type(datagram, wire::PacketType::kUplink)) uplink.assign(datagram.begin(), datagram.end());
+  };
+  idle_until(wilco, [&] { return !uplink.empty(); });
+  wilco.player(0).tap = nullptr;
+
+  const Deployment& servers = wilco.deployment();
+  const auto drops = [&] { return servers.relay_metric("wilco_relay_drops_total"); };
+  const double drops_before = drops();
+  const auto bytes_before = static_cast<double>(servers.relay().resident_bytes());
+  const Time began = loop::now();
+  const std::jthread flood = start_flood(wilco.game().token(0), uplink, packets_per_second);
+  Report report = to_report(run_trial(wilco, plan));
+  report["junk_dropped_per_second"] = (drops() - drops_before) / std::chrono::duration<double>(loop::now() - began).count();
+  report["relay_memory_growth_bytes"] = static_cast<double>(servers.relay().resident_bytes()) - bytes_before;
   return report;
 }
 
@@ -166,10 +193,10 @@ Report measure_sessions(int cpu, std::uint32_t idle_clients, std::uint32_t joini
   const std::uint32_t talking = battle.players(battle.usual_size);
   wilco.game().admit(talking + joining_clients);
   wilco.resize(talking);
-  const Trial rush =
-      run_trial(wilco, {.workload = battle, .seed = seed, .players = talking, .on_measuring = [&] {
-                          wilco.start_joining(talking + joining_clients);
-                        }});
+  const Trial rush = run_trial(
+      wilco, {.workload = battle, .seed = seed, .length = 3s, .players = talking, .on_measuring = [&] {
+                wilco.start_joining(talking + joining_clients);
+              }});
   report["joined_within_3_s"] = wilco.connected_players() - talking;
   report["frames_lost_meanwhile"] = rush.lost_frames;
   report["delay_p99_ms_meanwhile"] = rush.delay_p99_ms;

@@ -25,6 +25,9 @@ Report to_report(const Trial& trial);
 // Offers twice the capacity, then takes the excess away.
 Report measure_overload(WilcoSide& wilco, const TrialPlan& plan, const Capacity& capacity);
 
+// The rooms that are there, while the relay is sent junk.
+Report measure_flood(WilcoSide& wilco, const TrialPlan& plan, std::uint32_t packets_per_second);
+
 // What connected, silent clients cost, and what a rush of arrivals does to those who are talking.
 Report measure_sessions(int cpu, std::uint32_t idle_clients, std::uint32_t joining_clients,
                         std::uint64_t seed);

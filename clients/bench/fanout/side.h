@@ -12,6 +12,7 @@ class Ears {
  public:
   virtual ~Ears() = default;
   virtual void on_datagram(std::size_t bytes, Time arrived_at) = 0;
+  virtual void on_stream_start() {}
   virtual void on_frame(Player listener, Bytes payload, Time arrived_at) = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 
 #include "clients/bench/fanout/side.h"
 #include "libs/crypto/replay_window.h"
@@ -25,11 +26,15 @@ class Tally final : public Ears {
 
   Tally(const Workload& workload, std::uint32_t players, Time from, Time until);
 
+  void note_transmission(std::size_t net) { extra_streams -= std::llround(deliveries_[net]); }
+  void stop_at(Time until) { until_ = until; }
+  void on_stream_start() override { ++extra_streams; }
   Payload make_frame(Player talker, std::size_t net, Time now);
   void on_datagram(std::size_t bytes, Time arrived_at) override;
   void on_frame(Player listener, Bytes payload, Time arrived_at) override;
 
   double expected = 0;
+  std::int64_t extra_streams = 0;  // Each is a click and a squelch too many.
   std::uint64_t delivered = 0;
   std::uint64_t wrong = 0;  // Damaged, doubled, or to someone outside the audience.
   std::uint64_t datagrams = 0;

@@ -69,6 +69,7 @@ void Talkers::act(Side& side, Tally& tally, Time now) {
   if (lane.frames_left > 0) {
     if (!std::exchange(lane.has_begun, true)) {
       side.begin(lane.talker, lane.net, now);
+      tally.note_transmission(lane.net);
       ++transmissions;
     }
     const bool is_last = --lane.frames_left == 0 || is_hushed;

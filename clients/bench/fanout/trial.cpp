@@ -1,5 +1,6 @@
 #include "clients/bench/fanout/trial.h"
 
+#include <csignal>
 #include <thread>
 
 #include "clients/bench/common/process.h"
@@ -10,7 +11,11 @@ namespace wilco::bench {
 namespace {
 
 // A frame that has not come this long after the last was sent is lost.
-constexpr Duration kGrace = std::chrono::milliseconds(400);
+constexpr Duration kGrace = std::chrono::milliseconds(300);
+
+constexpr Duration kInterruptCheck = std::chrono::milliseconds(100);
+
+volatile std::sig_atomic_t interrupted = 0;
 
 double seconds(Duration time) { return std::chrono::duration<double>(time).count(); }
 
@@ -28,7 +33,8 @@ Trial summarise(const Tally& tally, Duration length, const CpuReading& before, c
               .delivered_share = delivered / tally.expected,
               .lost_frames = static_cast<std::uint64_t>(std::max(tally.expected - delivered, 0.0)),
               .wrong_frames = tally.wrong,
-              .delay_p50_ms = tally.delays.percentile_ms(0.5),
+              .extra_streams = static_cast<std::uint64_t>(std::max<std::int64_t>(tally.extra_streams, 0)),
+ .delay_p50_ms = tally.delays.percentile_ms(0.5),
               .delay_p99_ms = tally.delays.percentile_ms(0.99),
               .wire_bytes_per_frame = static_cast<double>(tally.wire_bytes) / delivered,
               .frames_per_datagram = delivered / static_cast<double>(tally.datagrams),
@@ -38,6 +44,17 @@ Trial summarise(const Tally& tally, Duration length, const CpuReading& before, c
 }
 
 }  // namespace
+
+void catch_interrupts() {
+  for (const int number : {SIGINT, SIGTERM}) {
+    std::signal(number, [](int caught) {
+      interrupted = 1;
+      std::signal(caught, SIG_DFL);
+    });
+  }
+}
+
+bool is_interrupted() { return interrupted != 0; }
 
 Trial run_trial(Side& side, const TrialPlan& plan) {
   side.set_talking(true);
@@ -67,14 +84,18 @@ Trial run_trial(Side& side, const TrialPlan& plan) {
   run_until(from);
   if (plan.on_measuring) plan.on_measuring();
   const CpuReading before(side);
-  run_until(from + plan.length);
+  Time until = from;
+  do {
+    run_until(until = std::min(until + kInterruptCheck, from + plan.length));
+  } while (until < from + plan.length && !is_interrupted());
+  tally.stop_at(until);
   const CpuReading after(side);
   talkers.hush_from(0);
   run_until(loop::now() + kGrace);
   for (Player player = 0; player < side.players(); ++player) side.serve(player, tally);
   side.set_talking(false);
 
-  Trial trial = summarise(tally, plan.length, before, after);
+  Trial trial = summarise(tally, until - from, before, after);
   trial.transmissions = talkers.transmissions;
   return trial;
 }

@@ -11,7 +11,7 @@ struct TrialPlan {
   std::uint64_t seed = 1;
   bool random_phases = false;
   Duration length = std::chrono::seconds(3);
-  Duration warm_up = std::chrono::milliseconds(1500);
+  Duration warm_up = std::chrono::seconds(1);
   bool is_silent = false;
   // Only this many players talk and listen. 0: all.
   std::uint32_t players = 0;
@@ -27,6 +27,7 @@ struct Trial {
   std::uint64_t lost_frames = 0;
   std::uint64_t wrong_frames = 0;
   std::uint64_t transmissions = 0;
+  std::uint64_t extra_streams = 0;
   double delay_p50_ms = 0;
   double delay_p99_ms = 0;
   double wire_bytes_per_frame = 0;
@@ -39,6 +40,10 @@ struct Trial {
   bool generator_is_saturated() const { return generator_cpu > 0.95; }
   double cpu_ns_per_frame() const { return server_cpu.value() * 1e9 / frames_per_second; }
 };
+
+// After SIGINT or SIGTERM, the trial that is being measured ends early and no other should begin.
+void catch_interrupts();
+bool is_interrupted();
 
 Trial run_trial(Side& side, const TrialPlan& plan);
 

@@ -37,6 +37,7 @@ class WilcoSide final : public Side {
   // Connections made, the first ones included.
   std::uint64_t connections() const;
   const Deployment& deployment() const { return deployment_.value(); }
+  WilcoPlayer& player(Player number) { return players_[number]; }
   GameServer& game() { return game_; }
 
  private:

@@ -9,6 +9,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kPingEvery = 1s;
+// Voice shows that the relay is there, and each ping costs it a waking.
+constexpr Duration kPingWhileHearingEvery = 4s;
 constexpr Duration kRepingEvery = 100ms;
 // A talker who is only silent is marked every 200 ms, so a longer gap in a stream is worth a question.
 constexpr Duration kStreamGap = 300ms;
@@ -125,7 +127,8 @@ Time Connection::ping_due_at() const {
     return pinged_at_ +
            std::min(kRepingEvery + round_trip_ + (pinged_at_ - unanswered_since_) / 8, kPingEvery);
   }
-  const Time routine = pinged_at_ + kPingEvery;
+  const Time routine =
+      std::min(std::max(pinged_at_, heard_at_) + kPingEvery, pinged_at_ + kPingWhileHearingEvery);
   return streams_.any_open() ? std::min(routine, heard_at_ + kStreamGap) : routine;
 }
 

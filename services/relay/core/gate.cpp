@@ -8,6 +8,8 @@ using AnswerKind = wire::Answer::Kind;
 
 // At about 0.1 ms each, a quarter of the worker at most, in runs too short to delay voice.
 constexpr Rate kKeyExchanges = Rate::per_second(2500, 8);
+// An answer costs several times what a forgery does, so one recorded hello must not buy many.
+constexpr Rate kHellosOfSession = Rate::per_second(100, 50);
 // A cookie lasts one to two of these.
 constexpr Duration kCookiePeriod = 10s;
 constexpr Duration kRivalIsLiveFor = 5s;
@@ -41,9 +43,13 @@ void Gate::on_hello(const Path& path, Bytes datagram, Time now) {
   if (!hello) return counters.drop(Drop::kMalformed);
   const model::ClusterSecret* secret = context_.directory.find_secret(hello->prefix.secret_id);
   if (secret == nullptr) return counters.drop(Drop::kUnknownSecret);
+  TokenBucket& allowance = allowances_[std::hash<model::SessionId>{}(hello->prefix.session) % allowances_.size()];
+  if (now < allowance.available_at(kHellosOfSession)) return counters.drop(Drop::kRateLimited);
   const crypto::Key psk = wire::derive_psk(*secret, hello->prefix.room, hello->prefix.session);
   if (!crypto::equal_in_constant_time(wire::hello_mac(psk, datagram), hello->mac))
     return counters.drop(Drop::kForged);
+
+  allowance.take(kHellosOfSession, now);
 
   auto found = find_seat(*hello, *secret, now);
   if (Seat* const* seat = std::get_if<Seat*>(&found)) {

@@ -36,6 +36,7 @@ class Gate {
   crypto::Key cookie_key_;
   HookedList<Candidate, &Candidate::queue_hook> waiting_;  // At most one a seat.
   TokenBucket exchanges_;
+  std::array<TokenBucket, 4096> allowances_;  // Shared by the sessions that hash alike.
 };
 
 }  // namespace wilco::relay

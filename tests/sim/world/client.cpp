@@ -133,6 +133,11 @@ std::size_t Client::frames_heard() const {
   return frames;
 }
 
+void Client::forget() {
+  heard = std::vector<Heard>();
+  streams_.clear();
+}
+
 void Client::on_closed(model::CloseReason reason, std::string_view message) {
   closed = reason;
   closed_message = message;

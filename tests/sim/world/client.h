@@ -52,6 +52,8 @@ class Client final : link::Network, link::Observer {
   bool uses_tcp() const;
 
   std::size_t frames_heard() const;
+  // Frees what it has heard. No stream may be open.
+  void forget();
   std::uint32_t id() const { return id_; }
 
   BadLink up;

@@ -1,0 +1,167 @@
+"""People keep talking while relays die, go silent, stall, lose control and are replaced."""
+
+import ctypes
+import signal
+import time
+from pathlib import Path
+
+import numpy
+import pytest
+import soundfile
+import yaml
+
+from rig.load import Load
+from rig.namespaces import FAR, NEAR, private_network
+from rig.process import wait_until
+from rig.proxy import Proxy
+from rig.services import Relay
+
+FRAMES_A_SECOND = 50
+
+
+@pytest.fixture(scope="module")
+def long_speech(speech_file, tmp_path_factory):
+    samples, rate = soundfile.read(speech_file)
+    path = tmp_path_factory.mktemp("long") / "long.wav"
+    soundfile.write(path, numpy.resize(samples, 120 * rate), rate)
+    return path
+
+
+class Call:
+    """One talker in mid-transmission, a listener, and a client who hears nothing."""
+
+    def __init__(self, cluster, speech):
+        def join(player, team, *flags):
+            return cluster.bot(cluster.ctl("session", "admit", "match", player, "--team", team).stdout, *flags)
+
+        self.listener, self.idle = join("bob", "red"), join("eve", "blue")
+        self.talker = join("ann", "red", "--say", speech)
+        self.listener.wait_for("transmission_start")
+
+    def seconds_until_all_are_on(self, relay, since):
+        for bot in (self.talker, self.listener, self.idle):
+            bot.wait_for("connected", relay=relay.name)
+        return time.monotonic() - since
+
+    def seconds_unheard(self, relay):
+        """Ends the call, once the relay has carried some of it."""
+        wait_until(lambda: relay.metric("wilco_relay_frames_out_total") >= 25, "speech on the new relay")
+        sent = self.talker.finish()["frames_sent"]
+        wait_until(lambda: len(self.listener.events("transmission_end")) == self.clicks(), "the last squelch")
+        return (sent - self.listener.finish()["frames_received"]) / FRAMES_A_SECOND
+
+    def clicks(self):
+        return len(self.listener.events("transmission_start"))
+
+
+def test_a_killed_relay(cluster, long_speech):
+    call = Call(cluster, long_speech)
+    spare = cluster.start_relay()
+    killed_at = time.monotonic()
+    cluster.relay.kill()
+    back, unheard = call.seconds_until_all_are_on(spare, killed_at), call.seconds_unheard(spare)
+    print(f"all back in {back:.2f} s; {unheard:.2f} s of speech unheard")
+    assert back < 3 and unheard < 1 and call.clicks() == 1
+
+
+def test_a_host_that_goes_silent(empty_cluster, long_speech):
+    cluster = empty_cluster
+    with private_network() as far:
+        control = cluster.start_control(host=NEAR)
+        doomed = Relay(cluster.folder, "doomed", control.credentials("relay"), host=FAR)
+        doomed.command = far.launcher + doomed.command
+        cluster.own(doomed)
+        wait_until(lambda: "relay up" in control.log, "the far relay")
+        call = Call(cluster, long_speech)
+        spare = cluster.start_relay(host=NEAR)
+        silent_at = time.monotonic()
+        far.go_silent()
+        back = call.seconds_until_all_are_on(spare, silent_at)
+        wait_until(lambda: spare.metric("wilco_relay_frames_out_total") > 0, "speech on the new relay")
+        heard = time.monotonic() - silent_at
+        print(f"all back in {back:.2f} s; heard again in {heard:.2f} s")
+        assert back < 4 and heard < 4
+
+
+def test_a_stalled_worker_fails_health_and_loses_its_rooms(cluster, long_speech):
+    call = Call(cluster, long_speech)
+    spare = cluster.start_relay()
+    worker = next(int(task.name) for task in Path(f"/proc/{cluster.relay.popen.pid}/task").iterdir()
+                  if (task / "comm").read_text() == "worker-0\n")
+    ptrace = ctypes.CDLL(None).ptrace
+    seize, interrupt, detach = 0x4206, 0x4207, 17
+    if ptrace(seize, worker, None, None) != 0:
+        pytest.skip("NOT RUN: stopping one thread needs ptrace")
+    try:
+        ptrace(interrupt, worker, None, None)
+        wait_until(lambda: cluster.relay.get("/healthz")[0] == 503, "health to fail")
+        call.seconds_until_all_are_on(spare, 0)
+    finally:
+        ptrace(detach, worker, None, None)
+    wait_until(lambda: cluster.relay.get("/healthz")[0] == 200, "health to return")
+    wait_until(lambda: cluster.relay.metric("wilco_relay_rooms") == 0, "the room to be let go")
+
+
+def test_a_relay_cut_off_from_control_does_not_keep_the_room(empty_cluster, long_speech):
+    cluster = empty_cluster
+    control = cluster.start_control()
+    with Proxy(control.port) as wire:
+        credentials = cluster.folder / "through-proxy.yaml"
+        credentials.write_text(control.credentials("relay").read_text().replace(control.address, wire.address))
+        assert yaml.safe_load(credentials.read_text()) != yaml.safe_load(control.credentials("relay").read_text())
+        cut_off = cluster.start_relay(credentials=credentials)
+        call = Call(cluster, long_speech)
+        spare = cluster.start_relay()
+        cluster.api.MutePlayer(room="match", player="eve")  # Once applied, the first relay knows of the second.
+        cut_at = time.monotonic()
+        wire.tcp = False
+        mute = cluster.api.MutePlayer.future(room="match", player="ann")
+        back = call.seconds_until_all_are_on(spare, cut_at)
+        print(f"all on the other relay in {back:.2f} s")
+        assert back < 5
+        mute.result()
+        call.talker.wait_for("refused", reason="muted")
+        call.listener.wait_for("transmission_end")
+        wait_until(lambda: cut_off.metric("wilco_relay_rooms") == 0, "the cut-off relay to let go")
+        assert spare.metric("wilco_relay_frames_out_total") == 0
+
+
+def test_a_token_outlives_every_relay_that_it_names(empty_cluster):
+    cluster = empty_cluster
+    with Proxy(0) as front_door:
+        cluster.start_control("--entry-address", front_door.address)
+        first = cluster.start_relay()
+        token = cluster.admit("match", "ann")
+        first.kill()
+        front_door.target = ("127.0.0.1", cluster.start_relay(name="new").port)
+        assert cluster.bot(token).events("connected", relay="new")
+
+
+def test_draining_and_replacing_every_relay_loses_nothing(cluster):
+    def clients_of(relay):
+        return relay.metric("wilco_relay_connections")
+
+    first = cluster.relay
+    load = cluster.own(Load(cluster, "battle", 8)).wait_until_measuring()
+    assert clients_of(first) == 1024
+    second = cluster.start_relay()
+    cluster.ctl("relay", "drain", first.name)
+    wait_until(lambda: clients_of(first) == 0 and clients_of(second) == 1024, "the drain")
+    assert first.stop() == 0
+
+    third = cluster.start_relay()
+    assert second.stop() == 0
+
+    fourth = cluster.start_relay()
+    third.send_signal(signal.SIGTERM)
+    wait_until(lambda: fourth.metric("wilco_relay_rooms") > 0, "the move to begin")
+    cluster.control.kill()
+    wait_until(lambda: fourth.metric("wilco_relay_control_connected") == 0, "control to be missed")
+    cluster.control.start().wait_ready()
+    assert third.wait() == 0
+    assert clients_of(fourth) == 1024
+
+    report = load.finish()
+    print(report)
+    assert (report["lost_frames"], report["wrong_frames"], report["extra_clicks"]) == (0, 0, 0)
+    assert report["frames_per_second"] > 200_000

@@ -1,0 +1,3 @@
+wilco_fuzzer(token_fuzzer wilco_wire)
+wilco_fuzzer(relay_fuzzer wilco_relay_core)
+wilco_fuzzer(link_fuzzer wilco_link)

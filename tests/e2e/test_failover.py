@@ -12,7 +12,7 @@ import yaml
 
 from rig.load import Load
 from rig.namespaces import FAR, NEAR, private_network
-from rig.process import wait_until
+from rig.process import BIN, Process, wait_until
 from rig.proxy import Proxy
 from rig.services import Relay
 
@@ -115,11 +115,12 @@ def test_a_relay_cut_off_from_control_does_not_keep_the_room(empty_cluster, long
         cluster.api.MutePlayer(room="match", player="eve")  # Once applied, the first relay knows of the second.
         cut_at = time.monotonic()
         wire.tcp = False
-        mute = cluster.api.MutePlayer.future(room="match", player="ann")
+        mute = cluster.own(Process(cluster.folder, "mute", [
+            BIN / "wilcoctl", "--credentials", control.credentials(), "mute", "match", "ann"]))
         back = call.seconds_until_all_are_on(spare, cut_at)
         print(f"all on the other relay in {back:.2f} s")
         assert back < 5
-        mute.result()
+        mute.wait()
         call.talker.wait_for("refused", reason="muted")
         call.listener.wait_for("transmission_end")
         wait_until(lambda: cut_off.metric("wilco_relay_rooms") == 0, "the cut-off relay to let go")

@@ -1,5 +1,7 @@
 #include "clients/bench/fanout/wilco_side.h"
 
+#include <algorithm>
+
 #include "clients/bench/fanout/traffic.h"
 
 namespace wilco::bench {

@@ -15,8 +15,9 @@ constexpr std::size_t kMostReadAtOnce = 1024;
 constexpr std::size_t kLeastSentAtOnce = 64;
 // After this long without a pause, the loop's other handles get a turn.
 constexpr Duration kLongestPump = 2ms;
-constexpr Rate kWakingsWithoutNaps = Rate::per_second(2000, 20);
-constexpr Duration kNap = 200us;
+// Above this, a nap is more likely than not to save a waking.
+constexpr Rate kArrivalsWithoutNaps = Rate::per_second(1500, 20);
+constexpr Duration kNap = 600us;
 constexpr int kTriesForAnyPort = 10;
 
 }  // namespace
@@ -24,8 +25,10 @@ constexpr int kTriesForAnyPort = 10;
 Worker::Worker(const Settings& settings, std::uint32_t index)
     : events_(kQueuedEvents),
       engine_(settings, index, *this, counters_, crypto::system_random()),
-      receiver_(
-          [this](const Path& path, Bytes datagram, Time now) { engine_.on_datagram(path, datagram, now); }) {}
+      receiver_([this](const Path& path, Bytes datagram, Time now) {
+        arrivals_.take(kArrivalsWithoutNaps, now);
+        engine_.on_datagram(path, datagram, now);
+      }) {}
 
 Result<std::unique_ptr<Worker>> Worker::start(const Settings& settings, std::uint32_t index,
                                               const loop::SocketAddress& address) {
@@ -82,7 +85,8 @@ void Worker::run_tasks() {
 void Worker::on_readable() {
   pump();
   const Time now = loop::now();
-  if (wakings_.take(kWakingsWithoutNaps, now) || engine_.next_deadline() < now + kNap) return;
+  if (now - arrivals_.available_at(kArrivalsWithoutNaps) > kNap || engine_.next_deadline() < now + kNap)
+    return;
   std::this_thread::sleep_for(kNap);
   meter_.add_idle(loop::now() - now);
 }

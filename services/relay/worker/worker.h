@@ -66,7 +66,7 @@ class Worker final : Outlet {
                        pump();
                      }};
   Time timer_at_ = kNever;
-  TokenBucket wakings_;
+  TokenBucket arrivals_;
   loop::Wakeup pump_again_{loop_, [this] { pump(); }};
   loop::Wakeup has_tasks_{loop_, [this] { run_tasks(); }};
   std::thread thread_;

@@ -54,8 +54,8 @@ class Control(Service):
 
 
 class Relay(Service):
-    def __init__(self, folder, name, credentials, flags=(), env=None, host="127.0.0.1", workers=1):
-        self.port = free_port(workers)
+    def __init__(self, folder, name, credentials, flags=(), env=None, host="127.0.0.1", workers=1, port=None):
+        self.port = port or free_port(workers)
         self.address = f"{host}:{self.port}"
         command = [BIN / "wilco-relay", "--credentials", credentials, "--listen", self.address,
                    "--name", name, "--workers", workers, *flags]

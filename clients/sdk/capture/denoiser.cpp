@@ -11,6 +11,9 @@
 namespace wilco::capture {
 namespace {
 
+// A trace of the input covers the holes that a denoiser leaves in speech. Noise still falls by 26 dB.
+constexpr float kUntouchedShare = 0.05F;
+
 #ifdef WILCO_HAVE_RNNOISE
 
 constexpr std::string_view kDenoiserName = "rnnoise";
@@ -53,7 +56,15 @@ Denoiser::Denoiser() : state_(create_denoiser(), destroy_denoiser) {
 std::string_view Denoiser::name() { return kDenoiserName; }
 dsp::Samples Denoiser::delay() { return kDenoiserDelay; }
 
-void Denoiser::process(dsp::Block& block) { denoise(state_.get(), block); }
+void Denoiser::process(dsp::Block& block) {
+  std::ranges::copy_backward(std::span(inputs_).first(2), inputs_.end());
+  inputs_[0] = block;
+  denoise(state_.get(), block);
+  const dsp::Block& noisy = input_of_last();
+  for (std::size_t i = 0; i < block.size(); ++i) block[i] += kUntouchedShare * (noisy[i] - block[i]);
+}
+
+const dsp::Block& Denoiser::input_of_last() const { return inputs_[kDenoiserDelay / dsp::kBlock]; }
 
 // Silence pushes the old audio out, and keeps most of what has been learned about the noise.
 void Denoiser::restart() {

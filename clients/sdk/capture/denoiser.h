@@ -16,11 +16,14 @@ class Denoiser {
   static dsp::Samples delay();
 
   void process(dsp::Block& block);
+  // What the block that last came out was when it went in.
+  const dsp::Block& input_of_last() const;
   // The next block does not follow the last, so what is still inside must not come out.
   void restart();
 
  private:
   std::unique_ptr<void, void (*)(void*)> state_;
+  std::array<dsp::Block, 3> inputs_{};  // Newest first.
 };
 
 }  // namespace wilco::capture

@@ -89,9 +89,8 @@ void Microphone::process_block(dsp::Samples end, Time now) {
 // Returns whether it took most of the sound away: what gets through while it learns a noise is not speech.
 bool Microphone::denoise(dsp::Block& block) {
   if (!denoiser_) denoiser_.emplace();
-  noisy_levels_ = {dsp::rms(block), noisy_levels_[0], noisy_levels_[1]};
   denoiser_->process(block);
-  return dsp::rms(block) < kMostlyNoise * noisy_levels_.at(delay() / dsp::kBlock);
+  return dsp::rms(block) < kMostlyNoise * dsp::rms(denoiser_->input_of_last());
 }
 
 // Each change of the controls meets the very sample that was being captured when it happened.

@@ -53,8 +53,7 @@ class Microphone {
   const dsp::Tape& captured_;
   MicrophoneSettings settings_;
   EchoCanceller echo_;
-  std::optional<Denoiser> denoiser_;     // Made on first use.
-  std::array<float, 3> noisy_levels_{};  // Of its input, newest first.
+  std::optional<Denoiser> denoiser_;  // Made on first use.
   Framer framer_;
   Gate gate_;
   std::deque<Change> changes_;

@@ -12,6 +12,8 @@ constexpr Duration kEagerPoll = 1ms;
 constexpr Duration kLazyPoll = 40ms;
 constexpr Duration kReleaseTimeout = 60ms;  // With no input, a released key waits no longer for its tail.
 constexpr Duration kDeadInput = 500ms;
+constexpr Duration kLongestBurst = 350ms;
+constexpr Duration kBlockPace = 9700us;  // A little quick, to work off a backlog.
 constexpr float kMostlyNoise = 0.4F;
 constexpr dsp::Samples kLongestTrainingLag = dsp::milliseconds(200);
 
@@ -52,7 +54,16 @@ Time Microphone::poll(bool speakers_busy, Time now) {
 
   if (!awake_) wake(end, now);
   if (end - position_ > dsp::Tape::kReach) position_ = end;
-  while (position_ + dsp::kBlock <= end) process_block(end, now);
+  while (position_ + dsp::kBlock <= end) {
+    // A long push goes out at the pace of speech, or the relay would drop it as a flood.
+    paced_until_ = std::max(paced_until_, now);
+    if (paced_until_ > now + kLongestBurst) {
+      last_input_ = now;
+      return paced_until_ - kLongestBurst + kBlockPace;
+    }
+    paced_until_ += kBlockPace;
+    process_block(end, now);
+  }
   handle_starvation(end, now);
   if (now - last_input_ > kDeadInput) return now + kLazyPoll;
   const Time due = last_input_ + dsp::to_duration(position_ + dsp::kBlock - end);

@@ -63,6 +63,7 @@ class Microphone {
   float gain_ = 1;
   dsp::Samples seen_end_ = 0;
   Time last_input_;
+  Time paced_until_;
 };
 
 }  // namespace wilco::capture

@@ -4,6 +4,7 @@ namespace wilco::playout {
 namespace {
 
 constexpr std::size_t kFramesToLearn = 40;
+constexpr std::size_t kFramesWithoutPause = 250;  // A first call that is shorter is not sped up.
 constexpr std::size_t kLately = 100;
 constexpr std::size_t kFramesBetweenEstimates = 8;
 constexpr double kFloorShare = 0.1;
@@ -58,6 +59,8 @@ void DelayEstimator::restart() {
   current_ = 0;
 }
 
+void DelayEstimator::on_pause() { known_ = known_ || count_ >= kFramesToLearn; }
+
 void DelayEstimator::add(dsp::Samples transit) {
   history_[next_] = transit;
   next_ = (next_ + 1) % kWindow;
@@ -65,6 +68,7 @@ void DelayEstimator::add(dsp::Samples transit) {
   current_ = std::min(current_ + 1, kWindow);
   if (reorder_memory_ > 0) --reorder_memory_;
   if (stall_memory_ > 0) --stall_memory_;
+  known_ = known_ || count_ >= kFramesWithoutPause;
 
   find_floor();
   if (transit - floor_ > kStall) stall_memory_ = kStallMemory;
@@ -109,7 +113,7 @@ void DelayEstimator::find_depth() {
 dsp::Samples DelayEstimator::target(Depth depth) const {
   const dsp::Samples configured = depth.frames * dsp::kFrame;
   if (!depth.adaptive) return floor_ + configured;
-  return floor_ + (count_ < kFramesToLearn ? std::max(configured, depth_) : depth_);
+  return floor_ + (known_ ? depth_ : std::max(configured, depth_));
 }
 
 }  // namespace wilco::playout

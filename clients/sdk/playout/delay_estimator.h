@@ -19,6 +19,8 @@ class DelayEstimator {
 
   // Transits from here on have a new origin.
   void restart();
+  // The talker has paused, so this is a free moment to start trusting what has been learned.
+  void on_pause();
   void add(dsp::Samples transit);
   // Takes back this transmission's latest, which said more about the sender than about the link.
   void forget_last();
@@ -46,6 +48,7 @@ class DelayEstimator {
   std::size_t current_ = 0;
   dsp::Samples floor_ = 0;
   dsp::Samples depth_ = 0;
+  bool known_ = false;
   dsp::Samples reorder_wait_ = 0;
   std::size_t reorder_memory_ = 0;  // Both in frames still to go.
   std::size_t stall_memory_ = 0;

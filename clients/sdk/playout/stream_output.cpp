@@ -153,6 +153,7 @@ void Stream::drop_backlog() {
 }
 
 void Stream::fall_silent() {
+  link_.on_pause();
   in_spurt_ = false;
   waited_ = 0;
   lost_ = 0;

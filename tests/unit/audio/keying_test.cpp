@@ -119,6 +119,18 @@ TEST(Keying, EndsWhenTheInputStopsAndThenSleeps) {
   }
 }
 
+TEST(Keying, OneLongPushIsSentWholeWithinTheRelaysRateLimit) {
+  MicRig rig;
+  rig.keys(true, false);
+  rig.captured.write(sine(600, 2000));
+  rig.keys(false, false);
+  rig.wait(3s);
+  ASSERT_EQ(rig.sent.size(), 1U);
+  EXPECT_NEAR(tone_ms(rig.sent[0].decoded(), 600), 2000, 10);
+  const std::vector<Time>& times = rig.sent[0].times;
+  for (int i = 0; i < std::ssize(times); ++i) EXPECT_LT(i, 25 + 52 * (times[i] - times[0]) / 1s);
+}
+
 TEST(Keying, FramesLeaveAsTheirLastBlockComesAndNearTheOtherTalkers) {
   for (int phase_ms = 0; phase_ms < 20; ++phase_ms) {
     MicRig rig({}, phase_ms % 2 == 0);

@@ -92,6 +92,7 @@ TEST_F(Listening, StartsAtTheSetDepthAndRemembersACleanLink) {
   send_all(frames, on_time);
   listen();
   EXPECT_EQ(delay_ms[0], 60);
+  EXPECT_EQ(delay_ms[99], 60);
   next_transmission();
   send_all(frames, on_time);
   EXPECT_EQ(listen().size(), milliseconds(2010));
@@ -173,11 +174,11 @@ TEST_F(Listening, MarkedSilenceIsNotLossEvenIfTheMarksAreLost) {
 }
 
 TEST_F(Listening, AStallLosesNothingAndIsCaughtUpAtTheSamePitch) {
-  send_all(encode(sine(200, 6000)),
+  send_all(encode(sine(200, 9000)),
            [](Tick tick) { return tick >= 100 ? std::max<int>(0, (125 - tick) * 20) : 0; });
   const Pcm heard = listen();
-  EXPECT_EQ(count[Fate::kPlayed], 300);
-  EXPECT_LE(delay_ms[299], 30);
+  EXPECT_EQ(count[Fate::kPlayed], 450);
+  EXPECT_LE(delay_ms[449], 30);
   EXPECT_GT(tone_level(slice(heard, 2700, 2900), 200), 0.27);
   EXPECT_LT(largest_step(slice(heard, 2600, 5900)), 0.012);
 }

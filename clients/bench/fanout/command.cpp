@@ -19,12 +19,12 @@ struct FanoutOptions {
   std::string peer;
   std::string path = "socket";
   std::string credentials;
-  std::uint64_t seed = 1;
+  std::vector<std::uint64_t> seeds{1};
   std::uint32_t size = 0;
   std::uint32_t max_size = 0;
   std::uint32_t junk = 0;
   double seconds = 2;
-  int rounds = 5;
+  int rounds = 3;
   bool capacity = false;
   bool overload = false;
   bool random_phases = false;
@@ -51,35 +51,61 @@ std::uint32_t largest_size(const Workload& workload, const FanoutOptions& option
                                     workload.room_size);
 }
 
-void add_capacity(Report& report, WilcoSide& wilco, std::unique_ptr<Side> peer, const TrialPlan& plan,
-                  const FanoutOptions& options) {
-  const std::uint32_t usual = report[plan.workload.is_one_room() ? "listeners" : "rooms"];
-  const std::uint32_t largest = largest_size(plan.workload, options);
+// One seed's plan and findings.
+struct Run {
+  TrialPlan plan;
+  Report report;
   std::optional<Capacity> theirs;
-  if (peer) {
-    wilco.resize(0);
-    fmt::print(stderr, "Mumble's capacity:\n");
-    theirs = find_capacity(*peer, plan, usual, largest);
-    peer.reset();
+};
+
+// Each seed's search begins where the last ended.
+void add_peer_capacity(std::vector<Run>& runs, Side& peer, std::uint32_t size, std::uint32_t largest) {
+  for (Run& run : runs) {
+    fmt::print(stderr, "Mumble's capacity, seed {}:\n", run.plan.seed);
+    const Capacity theirs = find_capacity(peer, run.plan, size, largest);
+    if (is_interrupted() || theirs.size == 0) return;
+    size = theirs.size;
+    run.report["peer_capacity"] = size;
+    run.report["peer_capacity_limited_by"] = theirs.generator_limited ? "load generator" : "server";
+    run.report["peer_trials"] = to_report(theirs);
+    run.theirs = theirs;
   }
-  fmt::print(stderr, "Wilco's capacity:\n");
-  const Capacity ours = find_capacity(wilco, plan, theirs ? std::max(theirs->size, 1U) : usual, largest);
-  if (is_interrupted()) return;
-  report["capacity"] = ours.size;
-  report["capacity_limited_by"] = ours.size == largest     ? "max-size"
-                                  : ours.generator_limited ? "load generator"
-                                                           : "server";
-  if (ours.size > 0 && wilco.cpu_time())
-    report["cpu_percent_at_capacity"] = 100 * *ours.trials.at(ours.size).server_cpu;
-  if (theirs && theirs->size > 0) {
-    report["peer_capacity"] = theirs->size;
-    report["peer_capacity_limited_by"] = theirs->generator_limited ? "load generator" : "server";
-    report["capacity_ratio"] = static_cast<double>(ours.size) / theirs->size;
-    report["delay_p99_ms_at_peer_capacity"] = ours.trials.at(theirs->size).delay_p99_ms;
-    report["peer_trials"] = to_report(*theirs);
+}
+
+void add_capacity(std::vector<Run>& runs, WilcoSide& wilco, std::uint32_t size, std::uint32_t largest,
+                  bool overload) {
+  if (runs.front().theirs) size = runs.front().theirs->size;
+  for (Run& run : runs) {
+    fmt::print(stderr, "Wilco's capacity, seed {}:\n", run.plan.seed);
+    Capacity ours = find_capacity(wilco, run.plan, size, largest);
+    if (is_interrupted()) return;
+    Report& report = run.report;
+    report["capacity"] = ours.size;
+    if (ours.size == 0) continue;
+    size = ours.size;
+    report["capacity_limited_by"] = size == largest          ? "max-size"
+                                    : ours.generator_limited ? "load generator"
+                                                             : "server";
+    if (wilco.cpu_time()) report["cpu_percent_at_capacity"] = 100 * *ours.trials.at(size).server_cpu;
+    if (run.theirs) {
+      const std::uint32_t their_size = run.theirs->size;
+      if (!ours.trials.contains(their_size)) ours.trials[their_size] = try_size(wilco, run.plan, their_size);
+      report["capacity_ratio"] = static_cast<double>(size) / their_size;
+      report["delay_p99_ms_at_peer_capacity"] = ours.trials.at(their_size).delay_p99_ms;
+    }
+    report["trials"] = to_report(ours);
+    if (overload) report["overload"] = measure_overload(wilco, run.plan, ours);
   }
-  report["trials"] = to_report(ours);
-  if (options.overload && ours.size > 0 && !is_interrupted()) report["overload"] = measure_overload(wilco, plan, ours);
+}
+
+void compare_with_battle(std::vector<Run>& runs, int cpu, std::uint32_t size, int rounds) {
+  const Workload& workload = workload_named("battle");
+  WilcoSide battle(workload, cpu);
+  for (Run& run : runs) {
+    const TrialPlan plan{workload, run.plan.seed, run.plan.random_phases, run.plan.length};
+    const double battle_cpu = measure_cost(battle, nullptr, plan, size, rounds)["cpu_percent"];
+    run.report["cpu_over_battle"] = run.report["cpu_percent"].get<double>() / battle_cpu;
+  }
 }
 
 void run_fanout(const FanoutOptions& options) {
@@ -91,8 +117,6 @@ void run_fanout(const FanoutOptions& options) {
     throw std::runtime_error("--overload needs a workload of many rooms");
   catch_interrupts();
   const int cpu = divide_cpus();
-  const TrialPlan plan{workload, options.seed, options.random_phases,
-                       std::chrono::round<Duration>(std::chrono::duration<double>(options.seconds))};
   const std::uint32_t size = options.size != 0 ? options.size : workload.usual_size;
   const bool is_local = options.credentials.empty();
   const auto wilco = is_local ? std::make_unique<WilcoSide>(workload, cpu)
@@ -101,19 +125,24 @@ void run_fanout(const FanoutOptions& options) {
   std::unique_ptr<Side> peer;
   if (!options.peer.empty() && !workload.never_stops) peer = std::make_unique<MumbleSide>(workload, cpu);
 
-  Report report{{"workload", workload.name}, {"path", options.path}, {"seed", options.seed}};
-  report.update(measure_cost(*wilco, peer.get(), plan, size, options.rounds));
-  if (workload.never_stops && is_local) {
- wilco->resize(0);
-    const TrialPlan capped{workload_named("battle"), plan.seed, plan.random_phases, plan.length};
-    WilcoSide battle(capped.workload, cpu);
-    const double battle_cpu = measure_cost(battle, nullptr, capped, size, options.rounds)["cpu_percent"];
-    report["cpu_over_battle"] = report["cpu_percent"].get<double>() / battle_cpu;
- wilco->resize(workload.players(size));
+  std::vector<Run> runs;
+  for (const std::uint64_t seed : options.seeds) {
+    const Duration length = std::chrono::round<Duration>(std::chrono::duration<double>(options.seconds));
+    Run& run = runs.emplace_back(Run{{workload, seed, options.random_phases, length},
+                                     {{"workload", workload.name}, {"path", options.path}, {"seed", seed}}});
+    run.report.update(measure_cost(*wilco, peer.get(), run.plan, size, options.rounds));
+    if (options.junk != 0) run.report["under_junk"] = measure_flood(*wilco, run.plan, options.junk);
+    if (is_interrupted()) break;
   }
-  if (options.junk != 0) report["under_junk"] = measure_flood(*wilco, plan, options.junk);
-  if ((options.capacity || options.overload) && !is_interrupted()) add_capacity(report, *wilco, std::move(peer), plan, options);
-  print(report, options.json);
+  wilco->resize(0);
+  if (workload.never_stops && is_local) compare_with_battle(runs, cpu, size, options.rounds);
+  if (options.capacity || options.overload) {
+    const std::uint32_t largest = largest_size(workload, options);
+    if (peer) add_peer_capacity(runs, *peer, std::min(size, largest), largest);
+    peer.reset();
+    add_capacity(runs, *wilco, std::min(size, largest), largest, options.overload);
+  }
+  for (const Run& run : runs) print(run.report, options.json);
 }
 
 }  // namespace
@@ -141,7 +170,9 @@ void add_fanout_commands(CLI::App& app) {
   auto* overload = fanout.add_flag("--overload", options->overload, "Then offer twice that size");
   fanout.add_flag("--random-phases", options->random_phases,
                   "Talkers ignore the relay's beat, which the SDK follows");
-  auto* junk = fanout.add_option("--junk", options->junk, "Then send the relay this many bad packets a second")->check(CLI::Range(1000, 1'000'000));
+  auto* junk =
+      fanout.add_option("--junk", options->junk, "Then send the relay this many bad packets a second")
+          ->check(CLI::Range(1000, 1'000'000));
   fanout.add_option("--credentials", options->credentials, "Load a running deployment, with its game.yaml")
       ->excludes(vs, overload, junk);
   fanout.callback([options] { run_fanout(*options); });
@@ -153,13 +184,16 @@ void add_fanout_commands(CLI::App& app) {
       ->check(CLI::Range(1, 50'000))
       ->capture_default_str();
   sessions.callback([options] {
-    print(measure_sessions(divide_cpus(), options->idle_clients, options->joining_clients, options->seed),
-          options->json);
+    const int cpu = divide_cpus();
+    for (const std::uint64_t seed : options->seeds) {
+      print(measure_sessions(cpu, options->idle_clients, options->joining_clients, seed), options->json);
+    }
   });
 
   for (CLI::App* command : {&fanout, &sessions}) {
-    command->add_option("--seed", options->seed, "Picks talkers and phases")->capture_default_str();
-    command->add_flag("--json", options->json, "Print one JSON object");
+    command->add_option("--seed", options->seeds, "Picks talkers and phases; each of several gives a report")
+        ->capture_default_str();
+    command->add_flag("--json", options->json, "Print each report as a line of JSON");
   }
 }
 

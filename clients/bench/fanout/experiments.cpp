@@ -28,9 +28,12 @@ Report median_of(const std::vector<Trial>& trials) {
   return merged;
 }
 
+}  // namespace
+
 // A machine's hiccup can fail any one trial, so a size that nearly passed has a second.
-Trial try_size(Side& side, const TrialPlan& plan, std::uint32_t size) {
-  side.resize(plan.workload.players(size));
+Trial try_size(Side& side, TrialPlan plan, std::uint32_t size) {
+  plan.players = plan.workload.players(size);
+  side.resize(plan.players);
   Trial trial = run_trial(side, plan);
   if (!trial.is_carried() && trial.delivered_share > 0.99) trial = run_trial(side, plan);
   fmt::print(stderr, "  size {}: {:.2f}% delivered, p99 {:.1f} ms\n", size, 100 * trial.delivered_share,
@@ -38,14 +41,12 @@ Trial try_size(Side& side, const TrialPlan& plan, std::uint32_t size) {
   return trial;
 }
 
-}  // namespace
-
 Report to_report(const Trial& trial) {
   Report report{{"frames_per_second", trial.frames_per_second},
                 {"delivered_percent", 100 * trial.delivered_share},
                 {"lost_frames", trial.lost_frames},
-{"wrong_frames", trial.wrong_frames},
-{"extra_clicks", trial.extra_streams},
+                {"wrong_frames", trial.wrong_frames},
+                {"extra_clicks", trial.extra_streams},
                 {"delay_p50_ms", trial.delay_p50_ms},
                 {"delay_p99_ms", trial.delay_p99_ms},
                 {"wire_bytes_per_frame", trial.wire_bytes_per_frame},
@@ -70,6 +71,7 @@ Report measure_cost(WilcoSide& wilco, Side* peer, const TrialPlan& plan, std::ui
   std::map<Side*, std::vector<Trial>> trials;
   for (int round = 0; round == 0 || (round < rounds && !is_interrupted()); ++round) {
     TrialPlan own = plan;
+    own.players = players;
     own.seed = plan.seed * 1000 + static_cast<std::uint64_t>(round);
     own.on_measuring = [&] { fmt::print(stderr, "  measuring round {} of {}\n", round + 1, rounds); };
     for (Side* side : sides) trials[side].push_back(run_trial(*side, own));
@@ -83,11 +85,11 @@ Report measure_cost(WilcoSide& wilco, Side* peer, const TrialPlan& plan, std::ui
   if (!wilco.cpu_time()) return report;
   report["relay_frames_per_datagram"] = wilco.deployment().relay_metric("wilco_relay_frames_out_total") /
                                         wilco.deployment().relay_metric("wilco_relay_datagrams_out_total");
-  report["memory_bytes_per_session"] = wilco.grown_bytes().value() / players;
+  report["memory_bytes_per_session"] = wilco.grown_bytes().value() / wilco.players();
   if (peer == nullptr) return report;
   const Report theirs = median_of(trials[peer]);
   for (const auto& figure : theirs.items()) report["peer_" + figure.key()] = figure.value();
-  report["peer_memory_bytes_per_session"] = peer->grown_bytes().value() / players;
+  report["peer_memory_bytes_per_session"] = peer->grown_bytes().value() / peer->players();
   report["cost_ratio"] = theirs["cpu_ns_per_frame"].get<double>() / report["cpu_ns_per_frame"].get<double>();
   return report;
 }
@@ -103,11 +105,11 @@ Capacity find_capacity(Side& side, const TrialPlan& plan, std::uint32_t size, st
       too_many = size;
       capacity.generator_limited = trial.generator_is_saturated();
     }
-    if (too_many <= capacity.size * 1.04) break;
+    if (too_many <= capacity.size * 1.05) break;
     if (too_many <= largest) {
-      size = (capacity.size + too_many) / 2;
+      size = std::max((capacity.size + too_many) / 2, too_many * 7 / 8);
     } else {
-      const double growth = std::clamp(1 / trial.server_cpu.value_or(0.5), 1.15, 2.0);
+      const double growth = std::clamp(1 / trial.server_cpu.value_or(0.5), 1.1, 2.0);
       size = std::min(static_cast<std::uint32_t>(std::ceil(size * growth)), largest);
     }
   }
@@ -165,7 +167,8 @@ Report measure_flood(WilcoSide& wilco, const TrialPlan& plan, std::uint32_t pack
   const Time began = loop::now();
   const std::jthread flood = start_flood(wilco.game().token(0), uplink, packets_per_second);
   Report report = to_report(run_trial(wilco, plan));
-  report["junk_dropped_per_second"] = (drops() - drops_before) / std::chrono::duration<double>(loop::now() - began).count();
+  report["junk_dropped_per_second"] =
+      (drops() - drops_before) / std::chrono::duration<double>(loop::now() - began).count();
   report["relay_memory_growth_bytes"] = static_cast<double>(servers.relay().resident_bytes()) - bytes_before;
   return report;
 }

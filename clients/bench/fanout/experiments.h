@@ -11,13 +11,15 @@ namespace wilco::bench {
 // Both sides at one size, in turn, `rounds` times. `peer` may be null.
 Report measure_cost(WilcoSide& wilco, Side* peer, const TrialPlan& plan, std::uint32_t size, int rounds);
 
+Trial try_size(Side& side, TrialPlan plan, std::uint32_t size);
+
 struct Capacity {
   std::uint32_t size = 0;  // The largest that was carried.
   bool generator_limited = false;
   std::map<std::uint32_t, Trial> trials;
 };
 
-// Searches from `size` to within 4%, and no higher than `largest`.
+// Searches from `size` to within 5%, and no higher than `largest`.
 Capacity find_capacity(Side& side, const TrialPlan& plan, std::uint32_t size, std::uint32_t largest);
 Report to_report(const Capacity& capacity);
 Report to_report(const Trial& trial);

@@ -40,6 +40,9 @@ MumbleSide::MumbleSide(const Workload& workload, int cpu)
 }
 
 void MumbleSide::resize(std::uint32_t players) {
+  // Each coming and going is told to every user, which takes minutes when there are thousands.
+  if (players == players_.size() || (players < players_.size() && !workload_.is_one_room())) return;
+  fmt::print(stderr, "  bringing Mumble to {} players\n", players);
   while (players_.size() > players) players_.pop_back();
   wait_for_calm();
   const Player first_new = this->players();
@@ -50,6 +53,7 @@ void MumbleSide::resize(std::uint32_t players) {
   for (Player player = first_new; player < players && !workload_.is_one_room(); ++player) set_targets(player);
   idle_until(*this, [&] { return std::ranges::all_of(players_, &MumblePlayer::has_udp); });
   wait_for_calm();
+  fmt::print(stderr, "  Mumble is ready\n");
 }
 
 void MumbleSide::set_targets(Player talker) {

@@ -21,9 +21,11 @@ class Side {
  public:
   virtual ~Side() = default;
 
-  // Adds or removes players at the end, and returns when the server has settled.
+  // Adds or removes players at the end, and returns when the server has settled. Whole rooms that cost
+  // nothing while silent may be kept.
   virtual void resize(std::uint32_t players) = 0;
-  virtual void set_talking(bool /*talking*/) {}
+  // The first `players` are about to talk, or with 0 have stopped.
+  virtual void set_talking(std::uint32_t /*players*/) {}
 
   virtual std::optional<Time> frame_boundary_hint(Player /*talker*/, Time /*now*/) { return std::nullopt; }
   virtual void begin(Player talker, std::size_t net, Time now) = 0;

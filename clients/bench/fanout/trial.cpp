@@ -34,7 +34,7 @@ Trial summarise(const Tally& tally, Duration length, const CpuReading& before, c
               .lost_frames = static_cast<std::uint64_t>(std::max(tally.expected - delivered, 0.0)),
               .wrong_frames = tally.wrong,
               .extra_streams = static_cast<std::uint64_t>(std::max<std::int64_t>(tally.extra_streams, 0)),
- .delay_p50_ms = tally.delays.percentile_ms(0.5),
+              .delay_p50_ms = tally.delays.percentile_ms(0.5),
               .delay_p99_ms = tally.delays.percentile_ms(0.99),
               .wire_bytes_per_frame = static_cast<double>(tally.wire_bytes) / delivered,
               .frames_per_datagram = delivered / static_cast<double>(tally.datagrams),
@@ -57,10 +57,10 @@ void catch_interrupts() {
 bool is_interrupted() { return interrupted != 0; }
 
 Trial run_trial(Side& side, const TrialPlan& plan) {
-  side.set_talking(true);
-  idle_for(side, std::chrono::milliseconds(100));
   const std::uint32_t players = plan.players == 0 ? side.players() : plan.players;
   const std::uint32_t at_first = plan.burden_lifts_before ? side.players() : players;
+  side.set_talking(at_first);
+  idle_for(side, std::chrono::milliseconds(100));
   const Time from = loop::now() + plan.warm_up;
   Tally tally(plan.workload, at_first, from, from + plan.length);
   Talkers talkers(plan.workload, at_first, plan.seed, plan.random_phases, loop::now());
@@ -93,7 +93,7 @@ Trial run_trial(Side& side, const TrialPlan& plan) {
   talkers.hush_from(0);
   run_until(loop::now() + kGrace);
   for (Player player = 0; player < side.players(); ++player) side.serve(player, tally);
-  side.set_talking(false);
+  side.set_talking(0);
 
   Trial trial = summarise(tally, until - from, before, after);
   trial.transmissions = talkers.transmissions;

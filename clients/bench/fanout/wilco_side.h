@@ -18,7 +18,7 @@ class WilcoSide final : public Side {
   void resize(std::uint32_t players) override;
   // Admits them and lets them all begin to join, without waiting.
   void start_joining(std::uint32_t players);
-  void set_talking(bool talking) override { game_.fly(talking ? players() : 0); }
+  void set_talking(std::uint32_t players) override { game_.fly(players); }
 
   std::optional<Time> frame_boundary_hint(Player talker, Time now) override {
     return players_[talker].link().frame_boundary_hint(now);

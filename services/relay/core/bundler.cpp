@@ -73,6 +73,11 @@ void Bundler::enqueue(Connection& connection, Bundle::Queue queue, Time now) {
       .push_back(connection);
 }
 
+void Bundler::dequeue(Connection& connection) {
+  connection.send_hook.unlink();
+  connection.bundle.queue = Bundle::Queue::kNone;
+}
+
 void Bundler::flush(Time now, std::size_t limit) {
   while (!held_.empty() && held_.front().bundle.queued_at + max_hold_ <= now) send_soon(held_.front(), now);
   while (!riding_.empty() && riding_.front().bundle.queued_at + kLongestRide <= now)
@@ -91,8 +96,7 @@ Time Bundler::next_deadline() const {
 
 void Bundler::send(Connection& connection, Time now) {
   Bundle& bundle = connection.bundle;
-  connection.send_hook.unlink();
-  bundle.queue = Bundle::Queue::kNone;
+  dequeue(connection);
   if (bundle.pong) {
     const auto held_us =
         static_cast<std::uint16_t>(std::min<std::int64_t>((now - bundle.pong->since) / 1us, 0xffff));

@@ -16,6 +16,8 @@ class Bundler {
   template <typename Record>
   void add(Connection& connection, const Record& record, Time now) {
     if (append(connection.bundle, record)) return;
+    // What is left is fresh, and gives up its place in the queue rather than go as a nearly empty datagram.
+    dequeue(connection);
     transmit(connection, now);
     append(connection.bundle, record);
   }
@@ -64,6 +66,7 @@ class Bundler {
     return writer.ok();
   }
   void enqueue(Connection& connection, Bundle::Queue queue, Time now);
+  static void dequeue(Connection& connection);
   void send(Connection& connection, Time now);
   void transmit(Connection& connection, Time now);
   void seal(Connection& connection, const Path& path, Bytes plaintext);

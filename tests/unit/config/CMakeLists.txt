@@ -1,0 +1,1 @@
+wilco_test(wilco_config_tests wilco_config)

@@ -1,0 +1,2 @@
+wilco_skip_if_client_only()
+wilco_test(wilco_control_core_tests wilco_control_store wilco_wire)

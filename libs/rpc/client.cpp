@@ -17,9 +17,17 @@ namespace {
 
 using grpc::internal::RpcMethod;
 
-constexpr std::chrono::milliseconds kRetryPause{100};
+constexpr std::chrono::milliseconds kRetryPause{50};
 // With other replicas to try, one that hangs gets only this long.
 constexpr std::chrono::seconds kAttemptTimeout{4};
+
+// A channel reconnects only while some thread polls it, which a call that fails at once never does.
+grpc::Channel* given_time_to_reconnect(grpc::Channel& channel) {
+  if (channel.GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE) {
+    channel.WaitForConnected(std::chrono::system_clock::now() + kRetryPause);
+  }
+  return &channel;
+}
 
 }  // namespace
 
@@ -52,8 +60,8 @@ Status Client::call(const Message& request, Message& response, std::chrono::mill
                                               : deadline);
     const std::size_t replica = replica_;
     const grpc::Status status = grpc::internal::BlockingUnaryCall<Message, Message>(
-        channels_[replica].get(), RpcMethod(path.c_str(), RpcMethod::NORMAL_RPC), &context, request,
-        &response);
+        given_time_to_reconnect(*channels_[replica]), RpcMethod(path.c_str(), RpcMethod::NORMAL_RPC),
+        &context, request, &response);
     Status attempt = conclude(replica, from_grpc(status));
     if (attempt.ok() || attempt.error().code != ErrorCode::kUnavailable) return attempt;
     // An earlier attempt's cause says more than the deadline that cut off the last.
@@ -85,8 +93,8 @@ Stream::~Stream() {
 
 void Stream::start() {
   call_->stream.reset(grpc::internal::ClientReaderWriterFactory<Message, Message>::Create(
-      client_.channels_[call_->replica].get(), RpcMethod(call_->path.c_str(), RpcMethod::BIDI_STREAMING),
-      &call_->context));
+      given_time_to_reconnect(*client_.channels_[call_->replica]),
+      RpcMethod(call_->path.c_str(), RpcMethod::BIDI_STREAMING), &call_->context));
 }
 
 bool Stream::write(const Message& request) { return call_->stream->Write(request); }

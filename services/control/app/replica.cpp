@@ -1,5 +1,6 @@
 #include "services/control/app/replica.h"
 
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 
 #include <future>
@@ -122,6 +123,7 @@ void Replica::lead(std::uint64_t term, std::vector<Row> rows) {
   trouble_.clear();
   auto state = state_from(std::move(rows));
   if (!state.ok()) return fatal_(state.error());
+  malloc_trim(0);  // The rows were the store thread's, so this thread would not reuse their memory.
   spdlog::info("leading in term {}, with {} rooms and {} sessions", term, state->rooms.size(),
                state->sessions.size());
   auto leader = std::make_shared<Leader>(

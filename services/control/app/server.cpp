@@ -108,7 +108,10 @@ void Server::await_call(DescribedService& service, int method) {
 }
 
 void Server::set_health(const std::string& service, bool serving) {
-  server_->GetHealthCheckService()->SetServingStatus(service, serving);
+  // gRPC tells those who watch even if nothing has changed.
+  const auto [shown, fresh] = health_.try_emplace(service, serving);
+  if (std::exchange(shown->second, serving) != serving || fresh)
+    server_->GetHealthCheckService()->SetServingStatus(service, serving);
 }
 
 void Server::shut_down() {

@@ -37,6 +37,7 @@ class Server {
   std::unique_ptr<Loop> loop_;
   std::unique_ptr<grpc::Server> server_;
   std::function<void(const CallPtr&)> handler_;
+  std::map<std::string, bool> health_;
   int port_ = 0;
 };
 

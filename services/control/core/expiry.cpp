@@ -7,6 +7,9 @@
 namespace wilco::control {
 namespace {
 
+// After an outage every clock starts together, so everything may fall due together.
+constexpr std::size_t kChangesPerPass = 2000;
+
 // Returns when to look again.
 Time expire_sessions(World& world, Room& room) {
   const Time now = world.clock.now;
@@ -41,11 +44,12 @@ void check_room(World& world, Room& room) {
 }  // namespace
 
 void expire_idle(World& world) {
+  const std::size_t enough = world.state.mark() + kChangesPerPass;
   for (auto at = world.state.rooms.begin(); at != world.state.rooms.end();) {
     Room& room = (at++)->second;
     // Nobody can connect to a room that has no relay, so that time is not held against them.
     if (world.fleet.is_homeless(room.record.name)) room.active_at = world.clock.now;
-    if (room.check_at <= world.clock.now) check_room(world, room);
+    if (room.check_at <= world.clock.now && world.state.mark() < enough) check_room(world, room);
   }
 }
 

@@ -16,6 +16,29 @@ using SqlInteger = long long;  // The 64-bit type that SOCI binds.
 // Relays and tokens may know of terms that came after the backup was made.
 constexpr SqlInteger kTermsSkippedByRestore = 1000;
 
+// A new leader's lease until its first commit.
+constexpr std::chrono::milliseconds kTimeToLoad{15'000};
+
+struct NetEffect {
+  std::vector<std::string> erased;
+  std::vector<std::string> names_and_bodies;
+};
+
+NetEffect net_effect(const std::vector<Change>& changes) {
+  std::map<std::string, const Change*> latest;
+  for (const Change& change : changes) latest[name_of(change.record)] = &change;
+  NetEffect effect;
+  for (const auto& [name, change] : latest) {
+    if (change->erased) {
+      effect.erased.push_back(name);
+    } else {
+      effect.names_and_bodies.push_back(name);
+      effect.names_and_bodies.push_back(body_of(change->record));
+    }
+  }
+  return effect;
+}
+
 Error database_error(std::string cause) {
   cause.resize(std::min(cause.find('\n'), cause.size()));
   return {ErrorCode::kUnavailable, "the database is unavailable: " + cause};
@@ -75,7 +98,7 @@ Result<Lease> Database::acquire(const Candidate& candidate, std::uint64_t above)
     sql << fmt::format(
         "UPDATE wilco_lease SET term = CASE WHEN term > {0} THEN term ELSE {0} END + 1, holder = :id,"
         " address = :address, expires_ms = {1} + {2} WHERE holder = :self OR {3}",
-        above, connection_->now_ms(), kLeaseTime.count(), vacant),
+        above, connection_->now_ms(), kTimeToLoad.count(), vacant),
         soci::use(candidate.id), soci::use(candidate.address), soci::use(candidate.id);
     SqlInteger term = 0;
     std::string holder;
@@ -96,8 +119,10 @@ Status Database::commit(std::uint64_t term, const Batch& batch) {
       statement.execute(true);
       return statement.get_affected_rows() == 1;
     };
+    const NetEffect effect = net_effect(batch.changes);
     connection_->begin_write();
-    write_changes(batch.changes);
+    connection_->run_for_rows("DELETE FROM wilco_records WHERE name IN (", 1, effect.erased, ")");
+    write_rows(effect.names_and_bodies);
     append_audit(batch.audit);
     // The fence. It locks the lease's row, so no later term can begin before this transaction has ended.
     if (!renew()) {
@@ -107,19 +132,6 @@ Status Database::commit(std::uint64_t term, const Batch& batch) {
     sql << "COMMIT";
     return {};
   });
-}
-
-void Database::write_changes(const std::vector<Change>& changes) {
-  std::map<std::string, const Change*> latest;
-  for (const Change& change : changes) latest[name_of(change.record)] = &change;
-  std::vector<std::string> erased;
-  std::vector<std::string> written;
-  for (const auto& [name, change] : latest) {
-    (change->erased ? erased : written).push_back(name);
-    if (!change->erased) written.push_back(body_of(change->record));
-  }
-  connection_->run_for_rows("DELETE FROM wilco_records WHERE name IN (", 1, erased, ")");
-  write_rows(written);
 }
 
 void Database::write_rows(const std::vector<std::string>& names_and_bodies) {

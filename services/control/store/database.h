@@ -93,7 +93,6 @@ class Database {
   std::vector<AuditEntry> read_audit(const std::string& room, std::int64_t before, std::size_t count);
   Identity read_identity();
   void write_identity(const Identity& identity);
-  void write_changes(const std::vector<Change>& changes);
   void write_rows(const std::vector<std::string>& names_and_bodies);
   void append_audit(const std::vector<AuditEntry>& entries);
 

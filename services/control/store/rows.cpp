@@ -87,7 +87,6 @@ Result<State> state_from(std::vector<Row> rows) {
   for (std::size_t kind = 0; kind < kKinds.size(); ++kind) {
     for (Row* row : by_kind.at(kind)) {
       if (!load_row(state, kind, *row)) return damaged(*row);
-      std::string().swap(row->body);  // The state grows into the memory that the rows give up.
     }
   }
   return state;

@@ -1,8 +1,15 @@
 """Fixtures for tests against the real binaries, which are taken from $WILCO_BIN or build/release/bin."""
 
+import os
+
 import pytest
 
-from rig import Cluster, Postgres, speech
+# Before gRPC is imported. Its fork handlers can deadlock a test that starts a process, and an idle channel
+# otherwise takes 5 s to notice that control has restarted.
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+os.environ["GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS"] = "20"
+
+from rig import Cluster, Postgres, speech  # noqa: E402
 
 
 @pytest.fixture

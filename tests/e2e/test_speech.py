@@ -53,14 +53,14 @@ def test_a_muted_player_is_not_heard_and_still_hears(cluster, speech_file, tmp_p
     said = cluster.bot(bob, "--say", speech.write_recording(tmp_path / "short.wav", 1)).stats()
     for bot in (muted, listener):
         bot.wait_for("transmission_end")
-
-    assert muted.finish()["frames_received"] == listener.finish()["frames_received"] == said["frames_sent"] > 0
+        assert bot.finish()["frames_received"] == said["frames_sent"] > 0
     assert [event["callsign"] for event in listener.events("transmission_start")] == ["bob"]
 
 
 def test_each_kind_of_net_reaches_its_audience(cluster, tmp_path):
     cluster.api.CreateRoom(room="match", nets={"nets": NETS})
-    bots = {player: cluster.bot(cluster.admit("match", player, **fields)) for player, fields in PLAYERS.items()}
+    bots = {player: cluster.bot(cluster.admit("match", player, **fields)) for player,
+            fields in PLAYERS.items()}
     lead = cluster.admit("match", "lead", team="red", position=(0, 0, 0))
     cluster.api.UpdateFormations(
         room="match", formations=[{"id": "viper", "anchor": "lead", "members": ["wingman"]}])

@@ -32,7 +32,7 @@ METHODS = {
 }
 
 
-def request_for(name, **fields):
+def request_for(name, /, **fields):
     method, module = METHODS[name]
     return getattr(module, method.input_type.name)(**fields)
 

@@ -44,7 +44,7 @@ def free_port(count=1):
 
 
 def clean_environment():
-    return {name: value for name, value in os.environ.items() if not name.startswith("WILCO_")}
+    return {name: value for name, value in os.environ.items() if not name.startswith(("WILCO_", "GRPC_"))}
 
 
 class Process:

@@ -1,0 +1,101 @@
+"""wilco::game, through tests/game_driver."""
+
+import subprocess
+
+import pytest
+
+from rig import BIN, wait_until
+from rig.process import clean_environment
+
+
+class Game:
+    def __init__(self, cluster):
+        self._output = cluster.folder / "game.out"
+        with self._output.open("w") as output:
+            self.process = subprocess.Popen(
+                [BIN.parent / "test-bin/wilco_game_driver", cluster.control.credentials("game")],
+                stdin=subprocess.PIPE, stdout=output, text=True, env=clean_environment())
+        self._tickets = 0
+
+    def send(self, *commands):
+        self._tickets += sum(not command.startswith("move") for command in commands)
+        print(*commands, sep="\n", file=self.process.stdin, flush=True)
+
+    def events(self, *kinds):
+        """Each as (kind, ticket, player, text)."""
+        lines = self._output.read_text().split("\n")[:-1]
+        return [event for event in (line.split("\t") for line in lines) if event[0] in kinds]
+
+    def endings(self):
+        """Waits for every command to end."""
+        kinds = "applied", "pending", "failed"
+        wait_until(lambda: len(self.events(*kinds)) >= self._tickets, "the commands to end")
+        return [event[0] for event in self.events(*kinds)]
+
+    def tokens(self, player):
+        return [text for _, _, whose, text in self.events("token") if whose == player]
+
+
+@pytest.fixture
+def game(cluster):
+    started = Game(cluster)
+    yield started
+    started.process.kill()
+    started.process.communicate()
+
+
+def sessions(cluster):
+    return {session.player: session for session in cluster.api.ListSessions(room="match").sessions}
+
+
+def test_commands_run_in_order_and_a_bad_one_stops_no_other(cluster, game):
+    game.send("ban - eve", "join match ann red", "misjoin match bad", "join match eve red",
+              "join match bob red",
+              "move match ann 7", "join match cat red", "despawn match bob", "move match bob 7",
+              "mute match ann",
+              "mute match bob", "unmute match bob", "kick match cat bye", "unban - eve", "nets match all")
+    assert game.endings() == ["applied"] * 2 + ["failed"] * 2 + ["applied"] * 9
+    assert [event[2] for event in game.events("refused")] == ["eve"]
+    wait_until(lambda: sessions(cluster)["ann"].position.x == 7)
+    assert {player: (s.status.muted, s.status.has_position) for player, s in sessions(cluster).items()} == {
+        "ann": (True, True), "bob": (False, False)}
+
+    bot = cluster.bot(*game.tokens("ann"))
+    game.send("restate match ann blue")
+    game.endings()
+    assert list(sessions(cluster)) == ["ann"] and len(game.tokens("ann")) == 1
+    game.send("close match")
+    bot.wait_for("disconnected", reason="room_closed")
+
+
+def test_commands_wait_out_an_outage_and_nobody_gets_a_second_token(cluster, game):
+    game.send("join match ann red", "join match cat red")
+    game.endings()
+    cluster.ctl("kick", "match", "cat")
+    cluster.control.kill()
+    wait_until(lambda: game.events("outage"))
+    game.send("join match bob red", "move match ann 40")
+    cluster.control.start()
+    assert "failed" not in game.endings()
+    wait_until(lambda: game.events("restored") and sessions(cluster)["ann"].position.x == 40)
+    assert list(sessions(cluster)) == ["ann", "bob"]
+    assert len(game.tokens("ann")) == len(game.tokens("bob")) == 1
+    assert [event[2] for event in game.events("refused")] == ["cat"]
+
+
+def test_a_room_that_control_has_lost_is_put_back(cluster, game):
+    game.send("join match ann red", "join match bob red", "join match cat red", "lead match ann bob",
+              "team match ann blue", "leave match cat", "move match bob 12", "nets match all")
+    game.endings()
+    wait_until(lambda: sessions(cluster)["bob"].position.x == 12)
+
+    def state():
+        described = [(s.player, s.team, s.formation, s.position.x) for s in sessions(cluster).values()]
+        return described, cluster.api.ListFormations(room="match"), cluster.api.ListNets(room="match")
+    before = state()
+    cluster.ctl("room", "delete", "match")
+    cluster.control.kill()
+    cluster.control.start()
+    wait_until(lambda: game.events("restored"))
+    assert state() == before
+    cluster.bot(game.tokens("bob")[1])

@@ -1,4 +1,8 @@
 version: v2
+modules:
+  - path: .
+    excludes:
+      - grpc
 lint:
   use:
     - STANDARD

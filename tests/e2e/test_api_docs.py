@@ -27,6 +27,7 @@ def test_grpcurl_lists_the_services_and_admits_a_player(cluster):
     output = run_block("grpcurl", STATE=cluster.control.state_dir)
     for service in ("wilco.v1.AdminService", "wilco.v1.GameService", "grpc.health.v1.Health"):
         assert service in output
+    assert '"SERVING"' in output
     cluster.bot(re.search(r'"token": "(.*)"', output)[1])
 
 

@@ -1,10 +1,10 @@
 #include "services/control/app/forwarder.h"
 
-#include <google/protobuf/wrappers.pb.h>
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/impl/codegen/client_unary_call.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 
+#include "grpc/health/v1/health.pb.h"
 #include "libs/rpc/channel.h"
 
 namespace wilco::control {
@@ -92,19 +92,17 @@ void Forwarder::forward(const CallPtr& call) {
   std::make_shared<Pipe>(loop_, call)->start(leader_);
 }
 
-// The two wrappers have the encoding of grpc.health.v1's request and response.
 bool says_it_leads(const std::shared_ptr<grpc::Channel>& replica) {
-  constexpr int kServing = 1;
-  google::protobuf::StringValue service;
-  service.set_value(kLeaderHealthName);
-  google::protobuf::Int32Value status;
+  grpc::health::v1::HealthCheckRequest service;
+  service.set_service(kLeaderHealthName);
+  grpc::health::v1::HealthCheckResponse status;
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(1));
   const grpc::internal::RpcMethod check("/grpc.health.v1.Health/Check",
                                         grpc::internal::RpcMethod::NORMAL_RPC);
   return grpc::internal::BlockingUnaryCall<Message, Message>(replica.get(), check, &context, service, &status)
              .ok() &&
-         status.value() == kServing;
+         status.status() == grpc::health::v1::HealthCheckResponse::SERVING;
 }
 
 }  // namespace wilco::control

@@ -35,6 +35,7 @@ class Leader : public std::enable_shared_from_this<Leader> {
   void read_clocks();
   // After each round of events.
   void work(bool lease_lapsed);
+  Time next_work() const { return control_.positions_due(); }
   // For the rest of the term. Reads, positions and failover go on.
   void stop_writing(const Error& cause);
 

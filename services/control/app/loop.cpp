@@ -8,7 +8,7 @@ namespace {
 using Completion = std::function<void(bool)>;
 
 constexpr int kEventsPerRound = 128;
-constexpr int kLongestWaitMs = 100;
+constexpr Duration kLongestWait = std::chrono::milliseconds(100);
 
 }  // namespace
 
@@ -35,9 +35,10 @@ void Loop::stop() {
 void Loop::run(const Hooks& hooks) {
   void* tag = nullptr;
   bool ok = false;
-  while (!stopping_ || outstanding_ > 0) {
+  for (Time due = kNever; !stopping_ || outstanding_ > 0; due = hooks.after_events()) {
+    const Duration wait = std::min(kLongestWait, due - std::chrono::steady_clock::now());
     gpr_timespec deadline =
-        gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC), gpr_time_from_millis(kLongestWaitMs, GPR_TIMESPAN));
+        gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC), gpr_time_from_nanos(wait.count(), GPR_TIMESPAN));
     for (int count = 0; count < kEventsPerRound; ++count) {
       if (queue_->AsyncNext(&tag, &ok, deadline) != grpc::CompletionQueue::GOT_EVENT) break;
       hooks.before_event();
@@ -45,7 +46,6 @@ void Loop::run(const Hooks& hooks) {
       discard(tag);
       deadline = gpr_time_0(GPR_CLOCK_MONOTONIC);
     }
-    hooks.after_events();
   }
   queue_->Shutdown();
   while (queue_->Next(&tag, &ok)) discard(tag);

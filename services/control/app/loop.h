@@ -6,6 +6,8 @@
 #include <functional>
 #include <memory>
 
+#include "libs/model/basics.h"
+
 namespace wilco::control {
 
 // gRPC's completion queue as an event loop. Calls, streams and the core all live on its one thread, so
@@ -14,7 +16,8 @@ class Loop {
  public:
   struct Hooks {
     std::function<void()> before_event;
-    std::function<void()> after_events;  // When nothing more is ready, and at least every 100 ms.
+    // When nothing more is ready, at least every 100 ms, and by the time that it last returned.
+    std::function<Time()> after_events;
   };
 
   explicit Loop(std::unique_ptr<grpc::ServerCompletionQueue> queue) : queue_(std::move(queue)) {}

@@ -36,7 +36,10 @@ void Replica::start(std::unique_ptr<Database> database) {
     const auto read_clocks = [this] {
       if (leader_) leader_->read_clocks();
     };
-    server_.loop().run({read_clocks, [this] { work(); }});
+    server_.loop().run({read_clocks, [this] {
+                          work();
+                          return leader_ ? leader_->next_work() : kNever;
+                        }});
   });
 }
 
@@ -112,8 +115,10 @@ void Replica::show_role() {
   next_showing_ = steady_now() + std::chrono::milliseconds(100);
   metrics_.show_state(leader_ ? &leader_->world() : nullptr);
   ready_ = leader_ || forwarder_;
-  server_.set_health("", ready_);
-  server_.set_health(kLeaderHealthName, leader_ && steady_now() < leased_until_);
+  for (const char* service : {"", "wilco.v1.AdminService", "wilco.v1.GameService", "wilco.v1.RelayService"}) {
+    server_.health().set(service, ready_);
+  }
+  server_.health().set(kLeaderHealthName, leader_ && steady_now() < leased_until_);
 }
 
 void Replica::lead(std::uint64_t term, std::vector<Row> rows) {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
-#include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
 
@@ -49,19 +48,12 @@ std::shared_ptr<grpc::ServerCredentials> watched_credentials(const std::string& 
 
 }  // namespace
 
-std::vector<const google::protobuf::ServiceDescriptor*> api_services() {
-  return {v1::GetServerRequest::descriptor()->file()->service(0),
-          v1::GetRoomRequest::descriptor()->file()->service(0),
-          v1::AttachRequest::descriptor()->file()->service(0)};
-}
-
 Server::Server() = default;
 Server::~Server() = default;
 
 Result<std::unique_ptr<Server>> Server::listen(const model::Address& address,
                                                const std::string& certificate_file,
                                                const std::string& key_file) {
-  grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   auto server = std::make_unique<Server>();
   grpc::ServerBuilder builder;
@@ -73,7 +65,9 @@ Result<std::unique_ptr<Server>> Server::listen(const model::Address& address,
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 1000);
-  for (const auto* descriptor : api_services()) {
+  for (const auto* descriptor : {v1::GetServerRequest::descriptor()->file()->service(0),
+                                 v1::GetRoomRequest::descriptor()->file()->service(0),
+                                 v1::AttachRequest::descriptor()->file()->service(0), &Health::service()}) {
     builder.RegisterService(
         server->services_.emplace_back(std::make_unique<DescribedService>(*descriptor)).get());
   }
@@ -101,17 +95,12 @@ void Server::await_call(DescribedService& service, int method) {
   void* const arrived = loop_->tag([this, &service, method, call, gone](bool ok) {
     if (!ok) return loop_->discard(gone);
     await_call(service, method);
-    if (!call->is_over()) handler_(call);
+    if (call->is_over()) return;
+    if (&service.descriptor == &Health::service()) return health_.handle(call);
+    handler_(call);
   });
   service.RequestAsyncBidiStreaming(method, &call->context, &call->stream, loop_->queue(), loop_->queue(),
                                     arrived);
-}
-
-void Server::set_health(const std::string& service, bool serving) {
-  // gRPC tells those who watch even if nothing has changed.
-  const auto [shown, fresh] = health_.try_emplace(service, serving);
-  if (std::exchange(shown->second, serving) != serving || fresh)
-    server_->GetHealthCheckService()->SetServingStatus(service, serving);
 }
 
 void Server::shut_down() {

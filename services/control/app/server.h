@@ -3,13 +3,11 @@
 #include <grpcpp/server.h>
 
 #include "libs/model/address.h"
-#include "services/control/app/call.h"
+#include "services/control/app/health.h"
 
 namespace wilco::control {
 
 class DescribedService;
-
-std::vector<const google::protobuf::ServiceDescriptor*> api_services();
 
 // The TLS port, with Wilco's services, reflection and the standard health service.
 class Server {
@@ -26,7 +24,7 @@ class Server {
 
   // From now on `handler` gets each call, on the loop.
   void accept(std::function<void(const CallPtr&)> handler);
-  void set_health(const std::string& service, bool serving);
+  Health& health() { return health_; }  // On the loop.
   // Not on the loop, which must be running.
   void shut_down();
 
@@ -37,7 +35,7 @@ class Server {
   std::unique_ptr<Loop> loop_;
   std::unique_ptr<grpc::Server> server_;
   std::function<void(const CallPtr&)> handler_;
-  std::map<std::string, bool> health_;
+  Health health_;
   int port_ = 0;
 };
 

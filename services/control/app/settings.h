@@ -29,7 +29,7 @@ struct Settings {
   std::string tls_ca;
   std::map<std::string, std::string> own_keys;  // By id; empty where the operator gave none.
   std::optional<model::NetTable> nets;
-  Options core;
+  Options core{.position_interval = std::chrono::milliseconds(50)};
   telemetry::LogOptions log;
 };
 

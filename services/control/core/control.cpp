@@ -78,6 +78,10 @@ std::vector<RelayFeed> Control::take_feeds() {
   return publish(world_, new_revision);
 }
 
+Time Control::positions_due() const {
+  return world_.moved.empty() || world_.next_positions <= world_.clock.now ? kNever : world_.next_positions;
+}
+
 // A write's events go before those it caused, such as the placement of a room it created.
 std::vector<Event> Control::take_events() {
   if (world_.state.has_unsaved()) return {};

@@ -42,6 +42,8 @@ class Control {
   void not_saved() { undo(0, 0); }
 
   std::vector<RelayFeed> take_feeds();
+  // When take_feeds() will have positions to give.
+  Time positions_due() const;
   std::vector<Event> take_events();
   // Whether no relay can still be following an earlier state of the room, or with no room, of any.
   bool is_applied(const std::string& room, model::Revision revision) const {

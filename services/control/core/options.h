@@ -13,6 +13,8 @@ struct Options {
   std::vector<model::Address> entry_addresses;      // Stable ways in to the fleet, put in every token.
   Duration session_ttl = std::chrono::minutes(10);  // With neither a connection nor word from the game.
   Duration room_ttl = std::chrono::minutes(10);     // Empty, for a room that an admission made.
+  // The least time between feeds that hold only positions. Each costs a relay a wake-up.
+  Duration position_interval{};
   Duration relay_silence = std::chrono::seconds(2);
   // How long a new leader waits for the relays it knows of before it moves anything.
   Duration adoption_wait = std::chrono::seconds(3);

@@ -164,8 +164,12 @@ class Publication {
 
 std::vector<RelayFeed> publish(World& world, bool new_revision) {
   Publication publication(world);
-  if (!world.state.has_unsaved() && (new_revision || publication.has_news())) publication.add_revision();
-  publication.add_positions();
+  const bool revised = !world.state.has_unsaved() && (new_revision || publication.has_news());
+  if (revised) publication.add_revision();
+  if (!world.moved.empty() && (revised || world.clock.now >= world.next_positions)) {
+    publication.add_positions();
+    world.next_positions = world.clock.now + world.options.position_interval;
+  }
   return publication.finish();
 }
 

@@ -26,7 +26,8 @@ struct World {
 
   std::map<std::uint32_t, model::Revision> secret_revisions;  // Of those made in this term.
   ByName<std::vector<model::SessionId>> moved;                // By room, since the last feed.
-  std::vector<model::SessionId> first_streamed;               // Their stored coordinates are out of date.
+  Time next_positions{};
+  std::vector<model::SessionId> first_streamed;  // Their stored coordinates are out of date.
 };
 
 }  // namespace wilco::control

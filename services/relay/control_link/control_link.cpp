@@ -56,7 +56,10 @@ class ControlLink::Impl {
   void report(model::RelayReport report) {
     {
       const std::lock_guard lock(mutex_);
-      if (stream_ == nullptr) return;
+      const bool only_acknowledges =
+          report.workers.empty() && report.events.empty() && report.released.empty() && !report.draining;
+      if (stream_ == nullptr || (only_acknowledges && report.applied == acknowledged_)) return;
+      acknowledged_ = report.applied;
       merge_report(waiting_ ? *waiting_ : waiting_.emplace(), std::move(report));
     }
     writable_.notify_one();
@@ -109,6 +112,7 @@ class ControlLink::Impl {
     stream_ = stream;
     deadline_ = kNever;
     waiting_.reset();
+    acknowledged_ = {};
     if (stream != nullptr && stopping_) stream->cancel();
     writable_.notify_one();
   }
@@ -136,9 +140,15 @@ class ControlLink::Impl {
     }
   }
 
+  // A deadline is always set kControlSilence ahead, so none can pass unseen before this.
+  Time next_look() const {
+    const Time now = Clock::now();
+    return std::clamp(deadline_.load(), now + 50ms, now + kControlSilence);
+  }
+
   void watch() {
     std::unique_lock lock(mutex_);
-    while (!stopped_.wait_for(lock, 100ms, [&] { return stopping_; })) {
+    while (!stopped_.wait_until(lock, next_look(), [&] { return stopping_; })) {
       if (stream_ != nullptr && Clock::now() >= deadline_.load()) stream_->cancel();
     }
   }
@@ -159,6 +169,7 @@ class ControlLink::Impl {
   bool stopping_ = false;
   rpc::Stream* stream_ = nullptr;
   std::optional<model::RelayReport> waiting_;
+  model::Revision acknowledged_{};
 
   std::thread watchdog_;
   std::thread reader_;

@@ -16,7 +16,7 @@ STUBS = tempfile.mkdtemp(prefix="wilco-stubs-")
 atexit.register(shutil.rmtree, STUBS)
 subprocess.run(
     ["protoc", f"-I{ROOT / 'protos'}", f"--python_out={STUBS}", f"--grpc_out={STUBS}",
-     f"--plugin=protoc-gen-grpc={shutil.which('grpc_python_plugin')}", *(ROOT / "protos").rglob("*.proto")],
+     f"--plugin=protoc-gen-grpc={shutil.which('grpc_python_plugin')}", *ROOT.glob("protos/wilco/v1/*")],
     check=True)
 sys.path.insert(0, STUBS)
 

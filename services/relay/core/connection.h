@@ -38,6 +38,11 @@ struct Bundle {
 
   explicit Bundle(std::pmr::memory_resource* memory) : farewells(memory) {}
 
+  void prefetch_end() const {
+    for (const std::size_t at : {std::size_t{size}, std::size_t{size} + 64})
+      __builtin_prefetch(&plaintext[std::min(at, plaintext.size() - 1)], 1);
+  }
+
   Queue queue = Queue::kNone;
   std::uint16_t size = 1;  // The first byte is the age of its frames.
   std::uint16_t frames = 0;
@@ -49,8 +54,8 @@ struct Bundle {
   std::array<std::uint8_t, wire::kMaxDownlinkPlaintext> plaintext;
 };
 
-// One client's keys, path and channel. What fan-out touches comes first.
-struct Connection {
+// One client's keys, path and channel. What fan-out reads is in its first cache line.
+struct alignas(64) Connection {
   // The largest Subscriptions that a client within the limits can send.
   static constexpr std::size_t kMaxMessageBytes = 96 * 1024;
 

@@ -40,6 +40,11 @@ std::uint16_t next_handle(Connection& connection, const routing::Member& listene
   return connection.last_handle;
 }
 
+bool needs_bearings(const routing::Transmission& transmission) {
+  const model::Net* net = transmission.net;
+  return net != nullptr && (net->positional || net->profile.signal_fade);
+}
+
 wire::Bearing bearing_of(const routing::Hearing& hearing, const routing::Member& listener) {
   wire::Bearing bearing{wire::Handle{hearing.handle}};
   const auto& from = hearing.transmission->talker->session.coordinates;
@@ -64,10 +69,14 @@ wire::Bearing bearing_of(const routing::Hearing& hearing, const routing::Member&
 
 std::size_t FanOut::deliver(routing::Transmission& transmission, auto&& add_record) {
   std::uint8_t worst_loss = 0;
+  const bool has_bearings = needs_bearings(transmission);
   const std::size_t listeners = room_.routing().for_each_listener(
-      transmission, now_, [&](routing::Member& listener, routing::Hearing& hearing) {
+      transmission, now_,
+      [](const routing::Member& listener) { connection_of(listener).bundle.prefetch_end(); },
+      [&](routing::Member& listener, routing::Hearing& hearing) {
         Connection& connection = connection_of(listener);
-        add_context(connection, listener, hearing);
+        if (hearing.records_sent < kIntroductions || has_bearings) add_context(connection, listener, hearing);
+        ++hearing.records_sent;
         add_record(connection, wire::Handle{hearing.handle});
         context_.bundler.send_voice(connection, listener, &transmission, now_);
         worst_loss = std::max(worst_loss, connection.downlink_loss_percent);
@@ -190,12 +199,11 @@ void FanOut::introduce(Connection& listener, const routing::Hearing& hearing) {
 
 // Who is speaking and from where, when the listener needs telling.
 void FanOut::add_context(Connection& connection, const routing::Member& listener, routing::Hearing& hearing) {
-  const std::uint32_t earlier = hearing.records_sent++;
+  const std::uint32_t earlier = hearing.records_sent;
   if (earlier == 0) hearing.handle = next_handle(connection, listener);
   const bool introduces = earlier < kIntroductions;
   if (introduces) introduce(connection, hearing);
-  const model::Net& net = *hearing.transmission->net;
-  if ((net.positional || net.profile.signal_fade) && (introduces || earlier % kRecordsPerBearing == 0)) {
+  if (needs_bearings(*hearing.transmission) && (introduces || earlier % kRecordsPerBearing == 0)) {
     context_.bundler.add(connection, bearing_of(hearing, listener), now_);
   }
 }

@@ -25,7 +25,8 @@ struct Interests {
   std::vector<std::string> blocked_players;
 };
 
-struct Member {
+// What fan-out reads is in its first cache line.
+struct alignas(64) Member {
   explicit Member(std::pmr::memory_resource* memory) : hearings(memory) {}
 
   Hearing* find_hearing(const Transmission& transmission) {

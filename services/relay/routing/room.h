@@ -45,12 +45,14 @@ class Room {
   void cut(Member& member, Time now);
 
   // Visits each listener of the transmission's next record, with its Hearing. Returns how many.
-  std::size_t for_each_listener(Transmission& transmission, Time now, auto&& visit) {
+  // `prepare_for` sees most listeners a little earlier, to prefetch what `visit` will touch.
+  std::size_t for_each_listener(Transmission& transmission, Time now, auto&& prepare_for, auto&& visit) {
     if (!prepare(transmission, now)) return 0;
     std::size_t count = 0;
     const bool has_rivals = is_capped_per_listener(transmission);
     for (std::span<Member* const> rest = transmission.audience; !rest.empty(); rest = rest.subspan(1)) {
       prefetch_ahead(rest);
+      if (rest.size() > kAhead / 2) prepare_for(*rest[kAhead / 2]);
       Member& listener = *rest.front();
       Hearing* hearing = listener.find_hearing(transmission);
       if (hearing == nullptr || has_rivals) hearing = hearing_for(listener, transmission, now);
@@ -69,17 +71,17 @@ class Room {
  private:
   using SlotsKey = std::pair<model::NetKey, GroupId>;
 
+  static constexpr std::size_t kAhead = 10;
+
   // A busy worker's listeners do not fit in the cache, and waiting for each in turn would be most of the
   // work.
   static void prefetch_ahead(std::span<Member* const> rest) {
-    constexpr std::size_t kAhead = 6;
     if (rest.size() > 2 * kAhead) __builtin_prefetch(rest[2 * kAhead]);
     if (rest.size() <= kAhead) return;
-    for (const void* start : {static_cast<const void*>(rest[kAhead]->hearings.data()),
-                              static_cast<const void*>(rest[kAhead]->owner)}) {
-      __builtin_prefetch(start);
-      __builtin_prefetch(static_cast<const char*>(start) + 64);
-    }
+    const Member& next = *rest[kAhead];
+    __builtin_prefetch(next.owner, 1);
+    for (std::size_t i = 0; i < next.hearings.size(); i += 64 / sizeof(Hearing))
+      __builtin_prefetch(&next.hearings[i], 1);
   }
   static bool is_capped_per_listener(const Transmission& transmission) {
     return transmission.net->kind == model::NetKind::kProximity && transmission.net->max_talkers != 0;

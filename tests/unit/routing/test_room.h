@@ -40,8 +40,9 @@ class TestRoom final : Room::Observer {
     Names names;
     Transmission& transmission = *member(player).latest;
     transmission.heard_at = now;
-    room.for_each_listener(transmission, now,
-                           [&](Member& listener, Hearing&) { names.insert(listener.session.player); });
+    room.for_each_listener(
+        transmission, now, [](Member&) {},
+        [&](Member& listener, Hearing&) { names.insert(listener.session.player); });
     return names;
   }
 

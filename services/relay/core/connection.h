@@ -76,6 +76,7 @@ struct alignas(64) Connection {
   std::uint64_t instance = 0;
   crypto::NoiseOpening opening{};  // Of the hello that made it.
   Time heard_at{};
+  Time contested_at = kNever;  // When another client first asked for its seat back.
   TokenBucket packets;
   std::uint8_t listener_loss_percent = 0;
   Time report_quality_at{};

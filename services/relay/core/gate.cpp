@@ -13,6 +13,7 @@ constexpr Rate kHellosOfSession = Rate::per_second(100, 50);
 // A cookie lasts one to two of these.
 constexpr Duration kCookiePeriod = 10s;
 constexpr Duration kRivalIsLiveFor = 5s;
+constexpr Duration kInFlightFor = 500ms;
 
 wire::Answer refusal(model::CloseReason reason, model::Epoch epoch = {}, std::string message = {}) {
   return {.kind = AnswerKind::kRefused, .reason = reason, .message = std::move(message), .epoch = epoch};
@@ -24,12 +25,19 @@ HelloResult result_of(AnswerKind kind) {
   return kind == AnswerKind::kRedirect ? HelloResult::kRedirected : HelloResult::kCookie;
 }
 
-// A client that was displaced and never heard so must not take the seat back.
-bool is_displaced(const Seat& seat, const wire::HelloBody& hello, Time now) {
-  const Connection* holder = seat.connection.get();
-  return seat.displaced_instance == hello.instance ||
-         (hello.resuming && holder != nullptr && holder->instance != hello.instance &&
-          now - holder->heard_at < kRivalIsLiveFor);
+// A client that was displaced and never heard so must not take the seat back. But the one in the seat may be
+// the player's earlier, dead process, so it keeps the seat only by showing that it is still there.
+std::optional<wire::Answer> contest(Seat& seat, const wire::HelloBody& hello, Time now) {
+  const wire::Answer displaced = refusal(model::CloseReason::kDisplaced, seat.room.epoch());
+  if (seat.displaced_instance == hello.instance) return displaced;
+  Connection* holder = seat.connection.get();
+  if (!hello.resuming || holder == nullptr || holder->instance == hello.instance ||
+      now - holder->heard_at >= kRivalIsLiveFor) {
+    return std::nullopt;
+  }
+  holder->contested_at = std::min(holder->contested_at, now);
+  return holder->heard_at - holder->contested_at > kInFlightFor ? displaced
+                                                                : wire::Answer{.kind = AnswerKind::kTryAgain};
 }
 
 }  // namespace
@@ -43,7 +51,8 @@ void Gate::on_hello(const Path& path, Bytes datagram, Time now) {
   if (!hello) return counters.drop(Drop::kMalformed);
   const model::ClusterSecret* secret = context_.directory.find_secret(hello->prefix.secret_id);
   if (secret == nullptr) return counters.drop(Drop::kUnknownSecret);
-  TokenBucket& allowance = allowances_[std::hash<model::SessionId>{}(hello->prefix.session) % allowances_.size()];
+  TokenBucket& allowance =
+      allowances_[std::hash<model::SessionId>{}(hello->prefix.session) % allowances_.size()];
   if (now < allowance.available_at(kHellosOfSession)) return counters.drop(Drop::kRateLimited);
   const crypto::Key psk = wire::derive_psk(*secret, hello->prefix.room, hello->prefix.session);
   if (!crypto::equal_in_constant_time(wire::hello_mac(psk, datagram), hello->mac))
@@ -91,7 +100,7 @@ std::variant<Seat*, wire::Answer> Gate::find_seat(const wire::Hello& hello,
 
   HostedRoom& room = *hosted->second;
   if (Seat* seat = room.find_seat(hello.prefix.session)) {
-    if (is_displaced(*seat, hello.body, now)) return refusal(model::CloseReason::kDisplaced, room.epoch());
+    if (auto answer = contest(*seat, hello.body, now)) return *std::move(answer);
     return seat;
   }
   if (const auto* ended = room.find_ended(hello.prefix.session)) {

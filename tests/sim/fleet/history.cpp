@@ -1,6 +1,6 @@
 #include "tests/sim/fleet/history.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "services/control/core/moderation.h"
 #include "services/control/core/sessions.h"
@@ -240,7 +240,16 @@ void History::check_recovery() {
     const bool should_hear = talker != players_.end() && &player != &*talker;
     const bool heard = !player.client->heard.empty() && player.client->heard.back().text == "radio check";
     if (player.client->link().connected() && heard == should_hear && applied_ == writes_.size()) continue;
-    note(fmt::format("NOT RECOVERED: {} {}", player.session, player.client->closed_message));
+    note(fmt::format("NOT RECOVERED: {} joined [{}], is {}connected, {} the check. {}", player.session,
+                     fmt::join(player.client->relays_joined, ", "),
+                     player.client->link().connected() ? "" : "not ", heard ? "heard" : "did not hear",
+                     player.client->closed_message));
+    for (Cluster::Node& node : cluster_.nodes) {
+      for (const model::HeldRoom& held : node.relay.engine().held_rooms()) {
+        note(fmt::format("{} has the room at epoch {:x}", node.relay.address().host,
+                         static_cast<std::uint64_t>(held.epoch)));
+      }
+    }
     failure_ = story_;
   }
 }

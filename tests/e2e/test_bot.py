@@ -51,7 +51,8 @@ def test_mic_goes_through_the_capture_chain(cluster, speech_file, mode):
 def test_a_silent_open_mic_sends_nothing(cluster, tmp_path):
     soundfile.write(tmp_path / "room.wav", numpy.random.default_rng(1).normal(0, 0.003, 48000), 48000)
     token = cluster.admit("match", "ann", team="red")
-    assert cluster.bot(token, "--mic", tmp_path / "room.wav", "--set", "key_mode=open").stats()["frames_sent"] == 0
+    bot = cluster.bot(token, "--mic", tmp_path / "room.wav", "--set", "key_mode=open")
+    assert bot.stats()["frames_sent"] == 0
 
 
 def test_a_refusal_ends_it_with_the_cause(cluster, speech_file):
@@ -67,7 +68,8 @@ def test_names_and_subtitles_stay_text(cluster, tmp_path):
     callsign, text = 'Vïper "1"\\', "\x1b[2J break\nleft"
     listener = cluster.bot(cluster.admit("match", "bob"))
     words = speech.write_recording(tmp_path / "words.wav", 0.2)
-    cluster.bot(cluster.admit("match", "ann", callsign=callsign), "--say", words, "--net", "atc", "--text", text)
+    token = cluster.admit("match", "ann", callsign=callsign)
+    cluster.bot(token, "--say", words, "--net", "atc", "--text", text)
     assert listener.wait_for("transmission_start")["subtitle"] == f"[atc] {callsign}: {text}"
     assert "\x1b" not in listener.stdout_path.read_text()
 

@@ -15,7 +15,8 @@ Delivery deliver(std::vector<ByteVector> frames, std::span<const std::optional<d
   for (std::size_t tick = 0; tick < frames.size(); ++tick) {
     if (delays[tick]) delivery.arrivals.push_back({sent_at(tick) + *delays[tick], tick});
   }
-  std::ranges::stable_sort(delivery.arrivals, {}, &Delivery::Arrival::at);
+  std::ranges::sort(delivery.arrivals, {},
+                    [](const auto& arrival) { return std::pair(arrival.at, arrival.tick); });
 
   // The marker goes with the last frame and twice more. Failing all three, the link times the stream out.
   std::optional<dsp::Samples> marker;

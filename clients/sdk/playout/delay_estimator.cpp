@@ -16,10 +16,12 @@ constexpr double kShareOfAnotherLink = 0.08;
 
 constexpr dsp::Samples kSpike = dsp::milliseconds(60);
 constexpr std::size_t kSpikesInAHabit = 4;
+constexpr std::size_t kSpikesToKeepAHabit = 1;
 constexpr double kSpikeShare = 0.75;
-constexpr dsp::Samples kStall = dsp::milliseconds(300);
+constexpr dsp::Samples kStall = dsp::milliseconds(260);
 constexpr std::size_t kStallMemory = 3000;
 
+constexpr std::size_t kReorderingsInAHabit = 4;
 constexpr dsp::Samples kMaxReorderWait = dsp::milliseconds(40);
 
 dsp::Samples quantile(std::span<dsp::Samples> values, double share) {
@@ -46,10 +48,10 @@ void discount_stalls(std::span<dsp::Samples> delays) {
 }
 
 // The depth that covers most spikes, if they keep coming.
-dsp::Samples depth_for_spikes(std::span<dsp::Samples> delays) {
+dsp::Samples depth_for_spikes(std::span<dsp::Samples> delays, std::size_t fewest) {
   const auto rest = std::ranges::partition(delays, [](dsp::Samples delay) { return delay > kSpike; });
   const auto spikes = delays.first(delays.size() - rest.size());
-  return spikes.size() >= kSpikesInAHabit ? quantile(spikes, kSpikeShare) : 0;
+  return spikes.size() >= fewest ? quantile(spikes, kSpikeShare) : 0;
 }
 
 }  // namespace
@@ -84,6 +86,7 @@ void DelayEstimator::forget_last() {
 
 void DelayEstimator::add_reordering(dsp::Samples lateness) {
   reorder_wait_ = std::min(kMaxReorderWait, std::max(reorder_wait(), lateness + kSafetyMargin));
+  reorderings_ = reorder_memory_ > 0 ? reorderings_ + 1 : 1;
   reorder_memory_ = kWindow;
 }
 
@@ -106,7 +109,11 @@ void DelayEstimator::find_depth() {
   discount_stalls(delays);
   dsp::Samples enough = quantile(delays, kOnTimeShare);
   // Depth makes a spiky link sound clean. One that also stalls will break up anyway, and is kept quick.
-  if (stall_memory_ == 0) enough = std::max(enough, depth_for_spikes(delays));
+  const std::size_t fewest = spike_depth_ > 0 ? kSpikesToKeepAHabit : kSpikesInAHabit;
+  spike_depth_ = stall_memory_ == 0 ? depth_for_spikes(delays, fewest) : 0;
+  enough = std::max(enough, spike_depth_);
+  const bool keeps_reordering = reorderings_ >= kReorderingsInAHabit && reorder_memory_ + kLately > kWindow;
+  if (keeps_reordering) enough = std::max(enough, reorder_wait_ + dsp::kFrame);
   depth_ = std::clamp(enough + kSafetyMargin, kSafetyMargin, kMaxDepth);
 }
 

@@ -49,7 +49,9 @@ class DelayEstimator {
   dsp::Samples floor_ = 0;
   dsp::Samples depth_ = 0;
   bool known_ = false;
+  dsp::Samples spike_depth_ = 0;
   dsp::Samples reorder_wait_ = 0;
+  std::size_t reorderings_ = 0;
   std::size_t reorder_memory_ = 0;  // Both in frames still to go.
   std::size_t stall_memory_ = 0;
 };

@@ -8,7 +8,7 @@ namespace wilco::playout {
 namespace {
 
 // After a stall, late speech is played and then caught up with, as long as it is no later than this.
-constexpr dsp::Samples kMaxBacklog = dsp::milliseconds(1000);
+constexpr dsp::Samples kMaxBacklog = dsp::milliseconds(950);
 constexpr std::size_t kSplice = dsp::milliseconds(5);
 
 }  // namespace

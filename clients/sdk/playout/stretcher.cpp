@@ -6,11 +6,11 @@ namespace {
 // Audio is pulled in blocks, so an excess of up to one is as near as it gets.
 constexpr dsp::Samples kTolerance = dsp::kBlock + dsp::milliseconds(1);
 constexpr dsp::Samples kShortfall = dsp::milliseconds(1);
-constexpr dsp::Samples kUrgentExcess = dsp::milliseconds(70);
+constexpr dsp::Samples kUrgentExcess = dsp::milliseconds(50);
 constexpr dsp::Samples kUrgentShortfall = dsp::milliseconds(30);
-constexpr dsp::Samples kFarBehind = dsp::milliseconds(150);
+constexpr dsp::Samples kFarBehind = dsp::milliseconds(100);
 constexpr int kPercentCut = 20;
-constexpr int kPercentCutFarBehind = 35;
+constexpr int kPercentCutFarBehind = 40;
 constexpr int kPatienceFrames = 50;
 constexpr int kShortestPause = 4;     // Shorter ones are stops within a word.
 constexpr float kPauseShare = 0.05F;  // Of the recent speech level.

@@ -201,7 +201,7 @@ TEST_F(SdkRoom, EveryThreadMayRunAtOnce) {
   must(carol->join(relay.admit("carol")));
   const sdk::Sound beep = sound_of(sine(900, 30));
   const auto every = [](int ms, auto work) {
-    return std::jthread([=](const std::stop_token& stop) mutable {
+    return std::jthread([ms, work = std::move(work)](const std::stop_token& stop) mutable {
       for (int i = 0; !stop.stop_requested(); ++i) {
         work(i);
         std::this_thread::sleep_for(std::chrono::milliseconds(ms));

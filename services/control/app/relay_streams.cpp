@@ -9,6 +9,7 @@ namespace {
 
 // A relay this far behind is better served by a new snapshot.
 constexpr std::size_t kMostRelayBacklog = 256 << 20;
+constexpr std::size_t kCongestedBacklog = 1 << 20;
 
 }  // namespace
 
@@ -49,6 +50,9 @@ void RelayStreams::drop(const std::string& relay, const char* why) {
 }
 
 void RelayStreams::send_feeds(bool lease_lapsed) {
+  for (const auto& [relay, call] : streams_) {
+    if (!call->is_over()) control_.relay_congested(relay, call->backlog() > kCongestedBacklog);
+  }
   for (const RelayFeed& owed : control_.take_feeds()) {
     Call& call = *streams_.at(owed.relay);
     if (call.backlog() > kMostRelayBacklog) drop(owed.relay, "it does not keep up");

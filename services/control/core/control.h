@@ -54,6 +54,10 @@ class Control {
   Status relay_hello(const model::RelayHello& hello) { return world_.fleet.attach(hello); }
   void relay_report(const std::string& relay, const model::RelayReport& report);
   void relay_lost(const std::string& relay) { world_.fleet.lose(relay); }
+  // While a relay is, its rooms' positions wait, and only the latest of each is kept.
+  void relay_congested(const std::string& relay, bool congested) {
+    world_.fleet.relays.at(relay).congested = congested;
+  }
   // If a relay has shown a term above this one, this leader is out of date and must stop.
   std::uint64_t highest_term_seen() const { return world_.fleet.highest_term_seen; }
 

@@ -31,6 +31,7 @@ struct Relay {
   bool attached = false;
   bool stopping = false;  // It drains of its own accord.
   bool needs_snapshot = false;
+  bool congested = false;
   Time heard_at{};
   Time fed_at{};
   model::Revision needed{};  // Of the last feed that changed anything for it.

@@ -62,6 +62,7 @@ class Publication {
       if (world_.state.unpublished.rooms.contains(room)) return false;
       Site* site = find_in(fleet_.sites, room);
       if (site == nullptr) return true;
+      if (site->home && site->home->relay->congested) return false;
       const model::RoomUpdate update{.room = room, .positions = take_positions(ids)};
       for_each_holder(*site, [&](const Holder& holder) {
         if (!holder.needs_snapshot && !update.positions.empty()) send(holder, update);

@@ -148,6 +148,18 @@ TEST_F(Sessions, AnOlderPositionNeverWinsAndAClearedOneIsNotRevived) {
   EXPECT_FALSE(seen("r", "ann").has_position);
 }
 
+TEST_F(Sessions, ACongestedRelayGetsOnlyTheLatestPosition) {
+  join("r", {.player = "ann", .coordinates = {{1, 0, 0}}});
+  stream("ann", 2);
+  control->relay_congested("a", true);
+  stream("ann", 3);
+  stream("ann", 4);
+  EXPECT_EQ(seen("r", "ann").coordinates->x, 2);
+  control->relay_congested("a", false);
+  cycle();
+  EXPECT_EQ(seen("r", "ann").coordinates->x, 4);
+}
+
 TEST_F(Sessions, ARestartKeepsAFixedPositionAndDoesNotUndoAStreamedOne) {
   join("r", {.player = "tower", .coordinates = {{1, 0, 0}}});
   join("r", {.player = "ann", .coordinates = {{1, 0, 0}}});

@@ -55,7 +55,7 @@ Status Fleet::attach(const model::RelayHello& hello) {
   // A new process at other addresses proves nothing about the old one.
   if (same_process || relay.record.workers == hello.workers) {
     for (const std::string& room : std::set(haunted_)) lay_ghosts(sites.at(room), &relay);
-    awaited_.erase(hello.name);
+    if (awaited_.erase(hello.name) > 0 && !same_process) epochs_forgotten_ = true;
   }
   const bool drain_ordered = same_process && relay.record.drain_ordered;
   relay = {.record = {hello.name, hello.instance, hello.region, hello.workers, drain_ordered, true},
@@ -143,7 +143,7 @@ void Fleet::lay_ghosts(Site& site, const Relay* only) {
 void Fleet::settle() {
   settled_ = true;
   for (auto& [room, site] : sites) {
-    if (!site.inherited || awaited_.empty()) continue;
+    if (!site.inherited || (awaited_.empty() && !epochs_forgotten_)) continue;
     if (site.home) move(site, {site.home->relay, site.home->worker});
     for (const std::string& name : awaited_) haunt(site, relays.at(name));
   }

@@ -136,6 +136,7 @@ class Fleet {
   Clock& clock_;
   std::vector<Event>& events_;
   bool settled_ = false;
+  bool epochs_forgotten_ = false;  // A relay has restarted, and its clients may remember a higher one.
   Time settle_at_;
   std::set<std::string> awaited_;
   std::set<std::string> homeless_;

@@ -166,3 +166,15 @@ def test_draining_and_replacing_every_relay_loses_nothing(cluster):
     print(report)
     assert (report["lost_frames"], report["wrong_frames"], report["extra_clicks"]) == (0, 0, 0)
     assert report["frames_per_second"] > 200_000
+
+
+def test_a_restarted_control_learns_who_is_connected_and_talking(cluster, long_speech):
+    Call(cluster, long_speech)
+    cluster.control.kill()
+    cluster.control.start().wait_ready()
+
+    def statuses():
+        return {each.player: each.status for each in cluster.api.ListSessions(room="match").sessions}
+
+    wait_until(lambda: statuses()["ann"].transmitting_on == "team", "the transmission to be known")
+    wait_until(lambda: all(status.connected for status in statuses().values()), "everyone to be known")

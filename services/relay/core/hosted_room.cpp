@@ -19,6 +19,10 @@ constexpr Duration kWitnessGap = 2500ms;
 constexpr Duration kTimeToAskOthers = 2s;
 constexpr int kCloseCopies = 3;
 
+bool is_on_air(const routing::Member& member) {
+  return member.latest != nullptr && !member.latest->over && member.latest->floor == model::Floor::kGranted;
+}
+
 }  // namespace
 
 HostedRoom::HostedRoom(Context& context, std::string name, Time now)
@@ -28,9 +32,7 @@ HostedRoom::HostedRoom(Context& context, std::string name, Time now)
 
 HostedRoom::~HostedRoom() {
   for (auto& [id, seat] : seats_) {
-    const routing::Transmission* talking = seat.member.latest;
-    if (talking != nullptr && !talking->over && talking->floor == model::Floor::kGranted)
-      on_air_changed(*talking, false);
+    if (is_on_air(seat.member)) on_air_changed(*seat.member.latest, false);
     drop_candidate(seat);
     release_connection(seat);
   }
@@ -53,6 +55,17 @@ bool HostedRoom::has_just_arrived(Time now) const { return now - arrived_at_ < k
 void HostedRoom::report(model::SessionEvent event) const {
   event.epoch = epoch_;
   context_.outlet.report(event);
+}
+
+// A snapshot comes from a control that may have just started, and know of nobody.
+void HostedRoom::report_presence() {
+  using enum model::SessionEvent::Kind;
+  for_each_connection([&](const Connection& connection) {
+    const routing::Member& member = connection.seat.member;
+    report({kConnected, member.session.id});
+    if (is_on_air(member))
+      report({.kind = kTransmissionStarted, .session = member.session.id, .net = member.latest->net_key});
+  });
 }
 
 void HostedRoom::promote(Seat& seat, Time now) {

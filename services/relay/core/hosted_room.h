@@ -59,6 +59,7 @@ class HostedRoom final : routing::Room::Observer {
   void on_hearing_ended(routing::Member& listener, const routing::Hearing& hearing, Time now) override;
   void on_air_changed(const routing::Transmission& transmission, bool on_air) override;
 
+  void report_presence();
   void update_formations(const model::RoomUpdate& update, std::vector<std::string>& affected_players);
   void end_sessions(const model::RoomUpdate& update, Time now);
   bool put_sessions(const model::RoomUpdate& update, std::vector<std::string>& affected_players, Time now);

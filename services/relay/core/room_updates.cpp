@@ -37,6 +37,7 @@ bool HostedRoom::apply(const model::RoomUpdate& update, Time now) {
     if (routing::Member* member = routing_.roster().find(position.session))
       routing_.move(*member, position.coordinates);
   }
+  if (update.snapshot) report_presence();
   return narrows;
 }
 

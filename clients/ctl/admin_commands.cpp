@@ -21,6 +21,10 @@ void print_keys(const v1::ListKeysResponse& list) {
 }
 
 Status create_key(Tool& tool, const v1::CreateKeyRequest& request, const std::string& file) {
+  std::error_code ignored;
+  if (std::filesystem::exists(file, ignored)) {
+    return Error{ErrorCode::kAlreadyExists, file + " exists already, and may hold another key's only copy"};
+  }
   v1::CreateKeyResponse response;
   WILCO_TRY(tool.call(request, response));
   config::Credentials credentials = (*tool.client())->credentials();
@@ -31,7 +35,8 @@ Status create_key(Tool& tool, const v1::CreateKeyRequest& request, const std::st
   const bool in_file = !file.empty() && written.ok();
   if (in_file) response.clear_secret();
   tool.show(response, [&] { in_file ? Tool::say("wrote " + file) : fmt::print("{}", yaml); });
-  return written;
+  if (written.ok()) return {};
+  return invalid_argument(written.error().message + "; the key was created, and is printed above");
 }
 
 void add_key_group(CLI::App& app, Tool& tool) {

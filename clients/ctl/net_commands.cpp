@@ -56,6 +56,17 @@ Status edit_nets(Tool& tool, const NetArguments& given, const model::NetTable& n
                                                     });
 }
 
+// The API lets an unknown id pass, so that a retry is safe; from a person it is a typing mistake.
+Status remove_nets(Tool& tool, const NetArguments& given) {
+  const auto known = net_ids(tool, given.room);
+  WILCO_TRY(known);
+  for (const std::string& id : given.ids) {
+    if (!known->contains(id))
+      return Error{ErrorCode::kNotFound, fmt::format("{} have no net \"{}\"", given.target(), id)};
+  }
+  return edit_nets(tool, given, {});
+}
+
 Status apply_nets(Tool& tool, const NetArguments& given) {
   const auto nets = config::load_net_file(given.file == "-" ? "/dev/stdin" : given.file);
   WILCO_TRY(nets);
@@ -78,6 +89,17 @@ void add_members(CLI::App& group, Tool& tool) {
 
 }  // namespace
 
+Result<std::set<std::string>> net_ids(Tool& tool, const std::string& room) {
+  v1::ListNetsRequest request;
+  request.set_room(room);
+  v1::ListNetsResponse of_room;
+  v1::ListDefaultNetsResponse defaults;
+  WILCO_TRY(room.empty() ? tool.call(v1::ListDefaultNetsRequest(), defaults) : tool.call(request, of_room));
+  std::set<std::string> ids;
+  for (const v1::Net& net : room.empty() ? defaults.nets() : of_room.nets()) ids.insert(net.id());
+  return ids;
+}
+
 void add_net_commands(CLI::App& app, Tool& tool) {
   CLI::App& group =
       *app.add_subcommand("net", "The server's default nets, or a room's")->require_subcommand(1);
@@ -95,7 +117,7 @@ void add_net_commands(CLI::App& app, Tool& tool) {
   apply.add_option("-f,--file", given->file, "YAML with a top-level nets: list; - is standard input")
       ->required();
   apply.add_flag("--merge", given->merge, "Keep the nets that the file does not name");
-  add_texts(add("remove", "Remove nets", [=, &tool] { return edit_nets(tool, *given, {}); }), "NET",
+  add_texts(add("remove", "Remove nets", [=, &tool] { return remove_nets(tool, *given); }), "NET",
             &given->ids, "Their ids")
       ->required();
   add("reset", "Return a room to the defaults, or those to the built-in four",

@@ -2,6 +2,7 @@
 
 #include "clients/ctl/tables.h"
 #include "clients/ctl/tool.h"
+#include "libs/model/text.h"
 
 namespace wilco::ctl {
 namespace {
@@ -59,6 +60,16 @@ void print_session(const v1::Session& session) {
   print_sessions(list);
 }
 
+// Not an error: the net may be added later.
+void warn_of_unknown_nets(Tool& tool, const std::string& room, const v1::Session& session) {
+  if (session.transmit_nets().ids().empty()) return;
+  const auto known = net_ids(tool, room);
+  for (const std::string& id : session.transmit_nets().ids()) {
+    if (known.ok() && !known->contains(id))
+      fmt::print(stderr, "wilcoctl: warning: the room has no net {}\n", model::quoted(id));
+  }
+}
+
 void add_admit(CLI::App& group, Tool& tool) {
   const auto request = std::make_shared<v1::AdmitSessionRequest>();
   request->set_request_id(rpc::new_request_id());
@@ -66,6 +77,7 @@ void add_admit(CLI::App& group, Tool& tool) {
       tool.command(group, "admit", "Admit a player and print their join token", [request, &tool] {
         Status status = tool.ask<v1::AdmitSessionResponse>(
             *request, [](const auto& response) { Tool::say(response.token()); });
+        if (status.ok()) warn_of_unknown_nets(tool, request->room(), request->session());
         tool.pending = false;  // The token is good: its client waits for the relay.
         return status;
       });
@@ -101,6 +113,7 @@ Status update(Tool& tool, const CLI::App& command, v1::UpdateSessionRequest& req
     paths.Add(field);
   }
   if (paths.empty()) return invalid_argument("nothing to change; see wilcoctl session update --help");
+  warn_of_unknown_nets(tool, request.room(), request.session());
   return tool.ask<v1::UpdateSessionResponse>(request,
                                              [](const auto& response) { print_session(response.session()); });
 }

@@ -61,7 +61,7 @@ void print_restrictions(const rpc::Repeated<v1::Restriction>& restrictions) {
   Table table({"PLAYER", "ROOM", "UNTIL", "BY", "REASON"});
   for (const v1::Restriction& entry : restrictions) {
     table.add({entry.player(), entry.room().empty() ? entry.room_prefix() + "*" : entry.room(),
-               entry.has_expire_time() ? utc(entry.expire_time()) : "lifted", entry.actor(), entry.reason()});
+               entry.has_expire_time() ? utc(entry.expire_time()) : "no end", entry.actor(), entry.reason()});
   }
   table.print();
 }

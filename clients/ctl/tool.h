@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <functional>
 #include <optional>
+#include <set>
 
 #include "libs/model/basics.h"
 #include "libs/rpc/client.h"
@@ -91,6 +92,9 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name,
                         const std::string& help, std::function<void(int)> take);
 void add_room(CLI::App& command, std::string* field);
 void add_player(CLI::App& command, std::string* field);
+
+// An empty room: those of the default nets.
+Result<std::set<std::string>> net_ids(Tool& tool, const std::string& room);
 
 // Reads a request that is written as the API's JSON.
 Status read_json_file(const std::string& path, Message& request);

@@ -122,8 +122,8 @@ Status follow_events(Tool& tool, v1::WatchEventsRequest request, std::size_t cou
 
 template <typename Item>
 void keep_first(rpc::Repeated<Item>& items, int count, const auto& rank) {
-  std::stable_sort(items.pointer_begin(), items.pointer_end(),
-                   [&](const Item* a, const Item* b) { return rank(*a) > rank(*b); });
+  std::sort(items.pointer_begin(), items.pointer_end(),
+            [&](const Item* a, const Item* b) { return rank(*a) < rank(*b); });
   if (items.size() > count) items.DeleteSubrange(count, items.size() - count);
 }
 
@@ -136,8 +136,10 @@ Status draw_server(Tool& tool, int rows) {
   WILCO_TRY(relays);
   auto rooms = tool.list<v1::ListRoomsResponse>(v1::ListRoomsRequest());
   WILCO_TRY(rooms);
-  keep_first(*rooms->mutable_rooms(), rows,
-             [](const v1::Room& room) { return std::pair{room.connected(), room.sessions()}; });
+  keep_first(*rooms->mutable_rooms(), rows, [](const v1::Room& room) {
+    return std::tuple{-std::int64_t{room.connected()}, -std::int64_t{room.sessions()},
+                      std::string_view(room.name())};
+  });
   if (tool.json()) {
     say_merged_json({&server, &*relays, &*rooms});
     return {};
@@ -157,7 +159,8 @@ Status draw_room(Tool& tool, const std::string& name, int rows) {
   auto sessions = tool.list<v1::ListSessionsResponse>(about<v1::ListSessionsRequest>(name));
   WILCO_TRY(sessions);
   keep_first(*sessions->mutable_sessions(), rows, [](const v1::Session& session) {
-    return std::pair{!session.status().transmitting_on().empty(), session.status().connected()};
+    return std::tuple{session.status().transmitting_on().empty(), !session.status().connected(),
+                      std::string_view(session.player())};
   });
   if (tool.json()) {
     say_merged_json({&room, &*sessions});

@@ -93,6 +93,15 @@ struct ScalarCounter final : YAML::EventHandler {
   std::size_t count = 0;
 };
 
+// Characters that look right in an editor, and that YAML does not take for what they look like.
+const char* unseen_culprit(std::string_view text) {
+  const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  if (has("\n\t")) return " (indent with spaces, not tabs)";
+  if (has("\xC2\xA0")) return " (the file has a no-break space)";
+  if (has("\r") && !has("\n")) return " (lines must end in LF or CRLF, not CR alone)";
+  return "";
+}
+
 // Not YAML::LoadAll, which never ends on some malformed input.
 bool has_second_document(const std::string& text) {
   constexpr int kDocumentsRead = 8;
@@ -159,7 +168,7 @@ Result<Yaml> parse_yaml(const std::string& text, const std::string& file_name) {
     if (has_second_document(text)) return root.error("the file holds more than one YAML document");
   } catch (const YAML::Exception& exception) {
     root.line = std::max(exception.mark.line + 1, 1);
-    return root.error("not valid YAML: " + exception.msg);
+    return root.error("not valid YAML: " + exception.msg + unseen_culprit(text));
   }
   return root;
 }

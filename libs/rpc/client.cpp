@@ -45,7 +45,11 @@ Status Client::conclude(std::size_t replica, const Status& status) {
   if (status.ok() || status.error().code != ErrorCode::kUnavailable) return status;
   const std::string address = model::to_string(credentials_.addresses[replica]);
   replica_.compare_exchange_strong(replica, (replica + 1) % channels_.size());
-  return Error{ErrorCode::kUnavailable, fmt::format("control at {}: {}", address, status.error().message)};
+  std::string cause = status.error().message;
+  if (cause.find("certificate verify failed") != std::string::npos) {
+    cause = "its certificate has expired, or is not from the `ca` in the credentials file";
+  }
+  return Error{ErrorCode::kUnavailable, fmt::format("control at {}: {}", address, cause)};
 }
 
 Status Client::call(const Message& request, Message& response, std::chrono::milliseconds timeout) {

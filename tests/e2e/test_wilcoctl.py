@@ -118,6 +118,8 @@ def test_exit_codes_tell_causes_apart(cluster):
         (2, "not a duration", ["mute", "match", "ann", "--for", "10"]),
         (2, "ROOM PLAYER", ["mute", "ann"]),
         (2, "empty", ["net", "reset", "--room", ""]),
+        (3, "no net", ["net", "remove", "nope"]),
+        (7, "exists already", ["key", "create", "k", "--role", "game", "--out", cluster.relay.log_path]),
         (3, "no room", ["status", "nowhere"]),
         (3, "no relay", ["relay", "drain", "nobody"]),
         (7, "exists already", ["room", "create", "match"]),

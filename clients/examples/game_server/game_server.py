@@ -6,6 +6,7 @@ real game would send it to that player's client. docs/api.md says how to generat
 """
 
 import argparse
+import os
 import sys
 import threading
 import time
@@ -121,11 +122,12 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=60, help="the match's length")
     parser.add_argument("--tokens", type=Path, default=Path("tokens"), help="the folder for join tokens")
     arguments = parser.parse_args()
+    os.umask(0o077)  # Tokens are secrets.
     with connect(arguments.credentials) as channel:
         try:
             play(game_pb2_grpc.GameServiceStub(channel), arguments.room, arguments.seconds, arguments.tokens)
         except grpc.RpcError as error:
-            sys.exit(f"{error.code().name}: {error.details()}")
+            sys.exit(f"control of {arguments.credentials}: {error.code().name}: {error.details()}")
 
 
 if __name__ == "__main__":

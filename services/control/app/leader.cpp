@@ -34,6 +34,9 @@ Status Leader::install_settings() {
          {std::pair{"admin", Role::kAdmin}, {"game", Role::kGame}, {"relay", Role::kRelay}}) {
       WILCO_TRY(install_key(world, id, role, around_.trust.first_key(id),
                             !around_.settings.own_keys.at(id).empty()));
+      if (authenticate(world.state, around_.trust.first_key(id)) == nullptr) {
+        spdlog::warn("the key in {}.yaml has been revoked or replaced, so that file no longer works", id);
+      }
     }
     return around_.settings.nets ? configure_default_nets(world, *around_.settings.nets) : Status();
   });

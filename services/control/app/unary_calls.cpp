@@ -1,5 +1,6 @@
 #include "services/control/app/unary_calls.h"
 
+#include <deque>
 #include <utility>
 
 #include "services/control/app/audit.h"
@@ -36,10 +37,11 @@ void UnaryCalls::enqueue(const CallPtr& call, const Method& method, const std::s
 }
 
 std::vector<AuditEntry> UnaryCalls::run_queued(const std::optional<Error>& refusal) {
-  std::vector<Job> jobs = std::exchange(queued_, {});
-  std::erase_if(jobs, [](const Job& job) { return job.call->is_over(); });
   const auto is_read = [](const Job& job) { return job.method->kind == Method::Kind::kRead; };
-  std::ranges::stable_partition(jobs, is_read);
+  std::deque<Job> jobs;  // Reads go first, so that they see only what is on disk.
+  for (Job& job : std::exchange(queued_, {})) {
+    if (!job.call->is_over()) jobs.insert(is_read(job) ? jobs.begin() : jobs.end(), std::move(job));
+  }
   for (Job& job : jobs) {
     const Status status = refusal && !is_read(job) ? *refusal : run(job, !refusal);
     if (!status.ok()) {

@@ -7,3 +7,5 @@ endforeach()
 wilco_library(wilco_control_store
   PUBLIC wilco_control_core Threads::Threads
   PRIVATE ${soci} PostgreSQL::PostgreSQL nlohmann_json::nlohmann_json)
+# That check needs type information which SOCI does not export.
+target_compile_options(wilco_control_store PUBLIC -fno-sanitize=vptr)

@@ -86,7 +86,7 @@ Result<Contents> parse_backup(std::istream& input) {
       }
     }
   } catch (const nlohmann::json::exception&) {  // Its message could quote a secret.
-    return invalid_argument(fmt::format("line {} is not part of a Wilco backup", number));
+    return invalid_argument(fmt::format("line {} is cut short, damaged or not from a backup", number));
   }
   return invalid_argument("it is cut short");
 }

@@ -75,7 +75,8 @@ void Connection::open_sqlite(const std::string& path, bool exclusive) {
   if (lock_.descriptor < 0)
     throw std::runtime_error(fmt::format("cannot open {}: {}", path, std::strerror(errno)));
   if (exclusive && flock(lock_.descriptor, LOCK_EX | LOCK_NB) != 0) {
-    throw std::runtime_error(path + " is in use by another wilco-control; replicas need PostgreSQL");
+    throw std::runtime_error(
+        path + " is in use by another wilco-control; stop that one first (replicas need PostgreSQL)");
   }
   sql.open(*factory_sqlite3(), fmt::format("db=\"{}\" timeout=3", std::filesystem::absolute(path).string()));
   std::string mode;

@@ -37,5 +37,7 @@ class Postgres:
         self._run("pg_ctl", "stop", "--mode", "immediate")
 
     def _run(self, program, *arguments):
-        subprocess.run([self._bin / program, *arguments, "--pgdata", self._folder / "data"],
-                       user=self._user, cwd="/", check=True, stdout=subprocess.DEVNULL)
+        # Not subprocess's user=, which needs a real fork: gRPC's threads do not survive one.
+        as_owner = ["runuser", "-u", self._user, "--"] if self._user else []
+        subprocess.run([*as_owner, self._bin / program, *arguments, "--pgdata", self._folder / "data"],
+                       cwd="/", check=True, stdout=subprocess.DEVNULL)

@@ -246,7 +246,7 @@ TEST(Backups, DamageIsRefused) {
   EXPECT_EQ(parsed(good), "none");
   EXPECT_EQ(parsed(good.substr(0, good.rfind("{\"checksum"))), "it is cut short");
   EXPECT_EQ(parsed(std::string(good).replace(good.find("viper"), 1, "w")), "its checksum does not match");
-  EXPECT_EQ(parsed("nets: []\n"), "line 1 is not part of a Wilco backup");
+  EXPECT_EQ(parsed("nets: []\n"), "line 1 is cut short, damaged or not from a backup");
 }
 
 TEST(Rows, ADamagedOrOrphanedOneIsNamed) {

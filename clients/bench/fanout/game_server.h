@@ -21,6 +21,8 @@ class GameServer {
 
   // Admits those up to `count` that it has not yet.
   void admit(std::uint32_t count);
+  // The session of one who has left would expire, so the player is admitted anew if wanted again.
+  void forget_from(Player player) { tokens_.resize(player); }
   const wire::Token& token(Player player) const { return tokens_.at(player); }
   // Ten positions a second for each of the first `count` players. 0 stops.
   void fly(std::uint32_t count);

@@ -24,6 +24,7 @@ void WilcoSide::resize(std::uint32_t players) {
   while (players_.size() > players) {
     players_.back().link().leave(loop::now());
     players_.pop_back();
+    game_.forget_from(this->players());
   }
   do {
     start_joining(std::min(players, this->players() + kJoinersInWave));

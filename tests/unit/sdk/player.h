@@ -76,6 +76,8 @@ class Table {
   Table(std::initializer_list<Player*> players) : players_(players) {}
 
   void until(const std::function<bool()>& done) {
+    // Time that the test spent on other things is not made up with a burst.
+    due_ = std::max(due_, std::chrono::steady_clock::now() - std::chrono::milliseconds(100));
     for (int steps = 0; !done(); ++steps) {
       if (steps == 3000) throw std::runtime_error("waited 30 s in vain");
       std::this_thread::sleep_until(due_ += std::chrono::milliseconds(10));

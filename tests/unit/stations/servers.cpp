@@ -60,10 +60,21 @@ Icecast::Icecast() {
   start();
 }
 
+// Icecast 2.4.4 often crashes if a request is waiting as it starts, and a retrying station may send one.
 void Icecast::start() {
-  process_.emplace(std::vector<std::string>{"icecast2", "-c", folder_.path() / "icecast.xml"},
-                   folder_.path() / "log");
-  process_->wait_until([&] { return bench::http_get(port_, "/status-json.xsl").has_value(); });
+  const std::vector<std::string> command{"icecast2", "-c", folder_.path() / "icecast.xml"};
+  for (int attempts_left = 10;; --attempts_left) {
+    process_.emplace(command, folder_.path() / "log");
+    try {
+      process_->wait_until([&] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+        return bench::http_get(port_, "/status-json.xsl").has_value();
+      });
+      return;
+    } catch (const std::runtime_error&) {
+      if (attempts_left == 0) throw;
+    }
+  }
 }
 
 void Icecast::stop() {
@@ -72,7 +83,7 @@ void Icecast::stop() {
 }
 
 void Icecast::broadcast(const Encoding& encoding, int head_start) {
-  std::string programme = encode_programme(encoding, kProgrammeSeconds);
+  if (programme_.empty()) programme_ = encode_programme(encoding, kProgrammeSeconds);
   auto socket = bench::connect_to(bench::loopback(port_), SOCK_STREAM).value();
   send_text(
       socket,
@@ -80,13 +91,12 @@ void Icecast::broadcast(const Encoding& encoding, int head_start) {
                   encoding.content_type));
   if (receive_text(socket).find(" 200 ") == std::string::npos)
     throw std::runtime_error("Icecast refused the source");
-  source_ = std::jthread([this, head_start, programme = std::move(programme),
-                          socket = std::move(socket)](const std::stop_token& stop) {
-    const std::size_t tenth = programme.size() / kProgrammeSeconds / 10;
+  source_ = std::jthread([this, head_start, socket = std::move(socket)](const std::stop_token& stop) {
+    const std::size_t tenth = programme_.size() / kProgrammeSeconds / 10;
     const auto start = std::chrono::steady_clock::now() - std::chrono::seconds(head_start);
     for (int sent = 0; sent < 10 * kProgrammeSeconds && !stop.stop_requested(); ++sent) {
       std::this_thread::sleep_until(start + sent * std::chrono::milliseconds(100));
-      send_text(socket, std::string_view(programme).substr(sent * tenth, tenth));
+      send_text(socket, std::string_view(programme_).substr(sent * tenth, tenth));
       seconds_sent_ = (sent + 1) / 10.0;
     }
   });

@@ -28,7 +28,8 @@ class Icecast {
   Icecast();
   void stop();
   void start();
-  // Sends the programme to /live: the first `head_start` seconds at once, and the rest in real time.
+  // Always in the same encoding. Sends the programme to /live: the first `head_start` seconds at once, and
+  // the rest in real time.
   void broadcast(const Encoding& encoding, int head_start);
   // How many seconds of it have been sent.
   double seconds_sent() const { return seconds_sent_; }
@@ -40,6 +41,7 @@ class Icecast {
   std::uint16_t port_ = bench::free_port();
   std::optional<bench::Process> process_;
   std::atomic<double> seconds_sent_ = 0;
+  std::string programme_;
   std::jthread source_;
 };
 

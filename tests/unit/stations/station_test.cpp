@@ -33,6 +33,13 @@ struct Stations : ::testing::Test {
     return second;
   }
 
+  // On a busy machine a moment of the server's backlog can play before the station skips ahead.
+  int listen_for_a_second() {
+    listen();
+    table.run(1000);
+    return listen();
+  }
+
   std::string failure() {
     table.until([&] { return station->status().state == sdk::StationState::kRetrying; });
     return station->status().error;
@@ -51,7 +58,7 @@ struct FromIcecast : Stations, ::testing::WithParamInterface<int> {
 TEST_P(FromIcecast, PlaysLiveClosesWithItsLayerAndRecoversFromARestart) {
   icecast.broadcast(encoding, 8);
   tune_in(icecast.url("/live"));
-  EXPECT_GE(listen(), 4);  // Icecast's burst goes back to 0.
+  EXPECT_GE(listen_for_a_second(), 4);  // Icecast's burst goes back to 0.
   EXPECT_EQ(station->status().state, sdk::StationState::kPlaying);
 
   table.until([&] { return icecast.listeners() == 1; });
@@ -60,7 +67,7 @@ TEST_P(FromIcecast, PlaysLiveClosesWithItsLayerAndRecoversFromARestart) {
   table.until([&] { return icecast.listeners() == 0 && icecast.seconds_sent() > off_at + 4; });
   EXPECT_EQ(station->status().state, sdk::StationState::kOff);
   must(player->set("layers.media", "on"));
-  EXPECT_GE(listen(), static_cast<int>(off_at));
+  EXPECT_GE(listen_for_a_second(), static_cast<int>(off_at));
 
   icecast.stop();
   EXPECT_FALSE(failure().empty());

@@ -72,7 +72,9 @@ void Session::set_mic_test(bool on) {
   if (!on && (hands_.primary || hands_.secondary)) announcer_.interrupt(now);
   capture::Uplink& uplink = on ? static_cast<capture::Uplink&>(mic_test_loopback_) : connection_;
   microphone_.emplace(exchange_.captured, exchange_.played, uplink);
+  microphone_->configure(microphone_settings(), now);
   microphone_->set_controls(controls_, capture_position(), now);
+  if (!on) microphone_->wait_for_pause();
 }
 
 Loopback::Identity Session::own_identity() const {

@@ -81,6 +81,11 @@ void Gate::open(Opener opener, dsp::Samples ready, Time now) {
   onset_.clear();
 }
 
+void Gate::wait_for_pause() {
+  voice_barred_blocks_ = kVoiceBarBlocks;
+  quiet_blocks_ = 0;
+}
+
 void Gate::close(Time now) {
   if (is_open()) framer_.end(now);
   opener_ = Opener::kNone;

@@ -36,6 +36,8 @@ class Gate {
   // The next part of the block; `rest` samples of it are still to come.
   void feed(std::span<const float> pcm, std::size_t rest, Time now);
   void close(Time now);
+  // What is being said now is not for this uplink: VOX and open mic wait for it to end.
+  void wait_for_pause();
 
   bool is_open() const { return opener_ != Opener::kNone; }
   bool key_held() const { return controls_.primary || controls_.secondary; }

@@ -27,6 +27,7 @@ class Microphone {
   void set_controls(const Controls& controls, dsp::Samples position, Time now);
   // Ends a transmission now. A key that is still held starts another.
   void interrupt(Time now) { gate_.close(now); }
+  void wait_for_pause() { gate_.wait_for_pause(); }
 
   // Works through what has been captured, and returns when to call again. Nobody can wake it from the
   // capture thread, so it aims at the moment the next block is due. While `speakers_busy`, it keeps the echo

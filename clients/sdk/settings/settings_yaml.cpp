@@ -54,7 +54,9 @@ Status read_map(const YAML::Node& map, const std::string& prefix, Settings& sett
 
 Result<Settings> parse_settings(std::string_view yaml) {
   try {
-    const YAML::Node root = YAML::Load(std::string(yaml));
+    const std::vector<YAML::Node> documents = YAML::LoadAll(std::string(yaml));
+    if (documents.size() > 1) return at_line(documents[1].Mark(), "a second YAML document is not allowed");
+    const YAML::Node root = documents.empty() ? YAML::Node() : documents[0];
     if (!root.IsMap() && !root.IsNull()) return at_line(root.Mark(), "expected lines of \"key: value\"");
     Settings settings;
     WILCO_TRY(read_map(root, "", settings));

@@ -108,7 +108,7 @@ TEST_F(Files, SettingsMayBeTypedAsPeopleDo) {
 
 TEST_F(Files, DamagedSettingsAreNamedAndNotOverwritten) {
   for (const char* text : {"mono: true\nvolume: 9\n", "mono: true\nvolume: [1\n", "mono: true\nmono: false\n",
-                           "layers:\n  ui: off\n"}) {
+                           "layers:\n  ui: off\n", "mono: true\n---\nvolume: 0.5\n"}) {
     EXPECT_THAT(sdk::load_settings(write(text)).error().message,
                 ::testing::ContainsRegex("file: line [23]: "));
     EXPECT_FALSE(sdk::save_settings({}, file).ok());

@@ -45,6 +45,19 @@ TEST_F(SdkRoom, PushToTalkEndsWhenTheWindowLosesFocus) {
   EXPECT_GE(tone_ms(bob.left(), 600), 250);
 }
 
+TEST_F(SdkRoom, EndingAMicTestInMidSentenceSendsNoneOfIt) {
+  alice->set_mic_test(true);
+  must(alice->set("key_mode", "vox"));
+  alice.to_speak = sine(600, 10'000);
+  table.until_told<sdk::TransmissionStarted>(alice);
+  alice->set_mic_test(false);
+  table.until_told<sdk::TransmissionEnded>(alice);
+  alice.to_speak = join({sine(600, 500), silence(400), sine(1400, 200)});
+  table.hear_out(bob);
+  EXPECT_EQ(tone_ms(bob.left(), 600, 0.1F), 0);
+  EXPECT_GT(tone_ms(bob.left(), 1400), 150);
+}
+
 TEST_F(SdkRoom, RefusalsSayWhy) {
   alice->set_key(sdk::Key::kSecondary, true);
   const auto refused = table.until_told<sdk::Refused>(alice);

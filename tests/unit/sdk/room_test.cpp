@@ -210,7 +210,10 @@ TEST_F(SdkRoom, ManySessionsShareOneThread) {
 
 // For ThreadSanitizer above all: capture, playback and two game threads, each at its own pace.
 TEST_F(SdkRoom, EveryThreadMayRunAtOnce) {
-  Player carol({.settings = {.key_mode = sdk::KeyMode::kVox}, .input = {44'100, 2}, .output = {44'100, 2}});
+  // With vad, nothing would be sent whenever the noise filter took the tone for noise.
+  Player carol({.settings = {.key_mode = sdk::KeyMode::kVox, .vad = false},
+                .input = {44'100, 2},
+                .output = {44'100, 2}});
   must(carol->join(relay.admit("carol")));
   const sdk::Sound beep = sound_of(sine(900, 30));
   const auto every = [](int ms, auto work) {

@@ -36,7 +36,7 @@ def test_memory_is_flat_under_churn(cluster, speech_file):
     print(f"\n{len(samples)} turns, {players} players")
     quarter = len(samples) // 4
     for column, name in enumerate(["control", "relay-1", "relay-2", "client"]):
-        peaks = [max(row[column] for row in samples[at:at + quarter]) for at in range(0, 4 * quarter, quarter)]
+        peaks = [max(row[column] for row in samples[i * quarter:][:quarter]) for i in range(4)]
         print(f"{name}: peak MB in each quarter", *(f"{peak / 1e6:.1f}" for peak in peaks))
         assert peaks[3] <= peaks[1] * 1.05 + 1e6, name
 

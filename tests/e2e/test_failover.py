@@ -32,7 +32,8 @@ class Call:
 
     def __init__(self, cluster, speech):
         def join(player, team, *flags):
-            return cluster.bot(cluster.ctl("session", "admit", "match", player, "--team", team).stdout, *flags)
+            token = cluster.ctl("session", "admit", "match", player, "--team", team).stdout
+            return cluster.bot(token, *flags)
 
         self.listener, self.idle = join("bob", "red"), join("eve", "blue")
         self.talker = join("ann", "red", "--say", speech)
@@ -107,12 +108,13 @@ def test_a_relay_cut_off_from_control_does_not_keep_the_room(empty_cluster, long
     control = cluster.start_control()
     with Proxy(control.port) as wire:
         credentials = cluster.folder / "through-proxy.yaml"
-        credentials.write_text(control.credentials("relay").read_text().replace(control.address, wire.address))
-        assert yaml.safe_load(credentials.read_text()) != yaml.safe_load(control.credentials("relay").read_text())
+        direct = yaml.safe_load(control.credentials("relay").read_text())
+        credentials.write_text(yaml.safe_dump(direct | {"address": wire.address}))
         cut_off = cluster.start_relay(credentials=credentials)
         call = Call(cluster, long_speech)
         spare = cluster.start_relay()
-        cluster.api.MutePlayer(room="match", player="eve")  # Once applied, the first relay knows of the second.
+        # Once this is applied, the first relay knows of the second.
+        cluster.api.MutePlayer(room="match", player="eve")
         cut_at = time.monotonic()
         wire.tcp = False
         mute = cluster.own(Process(cluster.folder, "mute", [

@@ -29,7 +29,8 @@ def test_both_servers_deliver_to_just_the_right_players(workload, size):
     for side in ("", "peer_"):
         assert report[f"{side}wrong_frames"] == 0
         assert 95 < report[f"{side}delivered_percent"] <= 100
-    assert report["cost_ratio"] == pytest.approx(report["peer_cpu_ns_per_frame"] / report["cpu_ns_per_frame"], 0.01)
+    theirs, ours = report["peer_cpu_ns_per_frame"], report["cpu_ns_per_frame"]
+    assert report["cost_ratio"] == pytest.approx(theirs / ours, 0.01)
 
 
 def test_it_loads_a_running_deployment_and_leaves_no_room(cluster):

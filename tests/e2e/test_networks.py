@@ -72,7 +72,8 @@ def test_a_name_works_with_one_family_dead(empty_cluster, tmp_path, live_host):
     cluster.start_control()
     port = free_port()
     cluster.start_relay("--advertise", f"relay.test:{port}", host=live_host, port=port)
-    with_hosts = ["unshare", "--map-root-user", "--mount", "sh", "-c", f'mount --bind {hosts} /etc/hosts && exec "$@"', "-"]
+    script = f'mount --bind {hosts} /etc/hosts && exec "$@"'
+    with_hosts = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "-"]
     cluster.bot(cluster.admit("match", "ann"), launcher=with_hosts)
 
 

@@ -28,7 +28,8 @@ def test_a_real_prometheus_takes_the_metrics_and_none_names_a_room_or_player(clu
     said = cluster.bot(cluster.admit("secret-room", "ann", team="red"), "--say", speech_file).stats()
     listener.wait_for("transmission_end")
     assert set(cluster.relay.metrics()) == series_at_start
-    subprocess.run(["promtool", "check", "metrics"], input=cluster.relay.get("/metrics")[1], text=True, check=True)
+    scraped = cluster.relay.get("/metrics")[1]
+    subprocess.run(["promtool", "check", "metrics"], input=scraped, text=True, check=True)
 
     config = tmp_path / "prometheus.yml"
     targets = [{"targets": [f"127.0.0.1:{cluster.relay.metrics_port}"]}]
@@ -49,7 +50,7 @@ def test_a_real_prometheus_takes_the_metrics_and_none_names_a_room_or_player(clu
 
     frames = [said["frames_sent"]]
     assert wait_until(lambda: query("wilco_relay_frames_out_total"), "a scrape") == frames
-    assert query('wilco_relay_fan_out_listeners_bucket{le="1"} or wilco_relay_fan_out_listeners_bucket{le="1.0"}') == frames
+    assert query('wilco_relay_fan_out_listeners_bucket{le=~"1|1.0"}') == frames
     assert query("histogram_quantile(0.5, wilco_relay_fan_out_delay_seconds_bucket)")[0] > 0
     assert query("wilco_relay_sessions") == [2]
 
@@ -67,7 +68,7 @@ def test_the_kernels_buffer_size_and_drops_are_metrics(cluster):
     relay.send_signal(signal.SIGCONT)
     dropped = relay.metric("wilco_relay_socket_drops_total")
     assert dropped > 0
-    wait_until(lambda: relay.metric("wilco_relay_datagrams_in_total") == sent - dropped, "the rest to be read")
+    wait_until(lambda: relay.metric("wilco_relay_datagrams_in_total") == sent - dropped, "the rest")
 
 
 def test_each_worker_has_its_own_port_and_rooms(empty_cluster):
@@ -91,7 +92,7 @@ def test_each_worker_has_its_own_port_and_rooms(empty_cluster):
 def test_a_bad_flag_is_refused_with_its_cause(cluster, flags, cause):
     flags = [cluster.relay.address if flag == "TAKEN" else flag for flag in flags]
     environment = clean_environment() | {"WILCO_LISTEN": "127.0.0.1:0", "WILCO_METRICS_LISTEN": "127.0.0.1:0"}
-    done = subprocess.run([BIN / "wilco-relay", "--credentials", cluster.control.credentials("relay"), *flags],
-                          capture_output=True, text=True, env=environment, timeout=30)
+    command = [BIN / "wilco-relay", "--credentials", cluster.control.credentials("relay"), *flags]
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=30)
     assert done.returncode != 0
     assert cause in done.stderr

@@ -35,7 +35,8 @@ def private_network():
             pytest.skip("NOT RUN: making a network namespace needs root")
         holder = subprocess.Popen(["unshare", "--net", "sleep", "600"])
         try:
-            wait_until(lambda: os.readlink(f"/proc/{holder.pid}/ns/net") != os.readlink("/proc/thread-self/ns/net"))
+            own = os.readlink("/proc/thread-self/ns/net")
+            wait_until(lambda: os.readlink(f"/proc/{holder.pid}/ns/net") != own)
             for command in ("link set lo up", f"link add near type veth peer name far netns {holder.pid}",
                             f"address add {NEAR}/24 dev near", "link set near up"):
                 subprocess.run(["ip", *command.split()], check=True)

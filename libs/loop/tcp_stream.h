@@ -15,7 +15,6 @@ class TcpStream {
   bool accept(uv_stream_t* listener);
   // False if the message was dropped.
   bool send(Bytes message);
-  
 
  private:
   uv_stream_t* stream() const { return reinterpret_cast<uv_stream_t*>(handle_.get()); }

@@ -46,7 +46,7 @@ void WilcoPlayer::open(const link::Route& route) {
 }
 
 void WilcoPlayer::send(link::PathId path, Bytes datagram) {
- if (tap) tap(datagram);
+  if (tap) tap(datagram);
 
   std::ranges::find(paths_, path, &Path::id)->socket.send(datagram);
 }

@@ -18,7 +18,7 @@ class WilcoPlayer final : link::Network, link::Observer {
   link::Link& link() { return link_; }
   int connections() const { return connections_; }
 
- std::function<void(Bytes)> tap;  // Sees all that it sends.
+  std::function<void(Bytes)> tap;  // Sees all that it sends.
 
  private:
   struct Path {
@@ -33,7 +33,8 @@ class WilcoPlayer final : link::Network, link::Observer {
   void on_connected(std::string_view /*relay*/) override { ++connections_; }
   void on_closed(model::CloseReason reason, std::string_view message) override;
   void on_stream_start(link::StreamId /*stream*/, const link::Speaker& /*speaker*/, Time /*now*/) override {
- ears_->on_stream_start(); }
+    ears_->on_stream_start();
+  }
   void on_frame(link::StreamId /*stream*/, const link::Frame& frame, Time now) override {
     ears_->on_frame(number_, frame.payload, now);
   }

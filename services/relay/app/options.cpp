@@ -74,8 +74,7 @@ std::optional<int> parse_options(int argc, const char* const* argv, Options& opt
       ->capture_default_str();
   config::add_log_flags(app, options.log.level, options.log.format);
   const auto exit_code = config::parse_service_flags(app, argc, argv);
-  options.settings.max_hold =
-      std::chrono::milliseconds(max_hold_ms);
+  options.settings.max_hold = std::chrono::milliseconds(max_hold_ms);
   options.drain_timeout = std::chrono::seconds(drain_timeout_s);
   return exit_code;
 }

@@ -76,7 +76,9 @@ class Rig final : link::Network, link::Observer {
   void on_frame(link::StreamId stream, const link::Frame& frame, Time /*now*/) override {
     require(wire::is_frame_size(frame.payload.size()) && frames_.emplace(stream, frame.tick).second);
   }
-  void on_stream_end(link::StreamId stream, std::int64_t /*end*/, Time /*now*/) override { require(streams_.erase(stream) == 1); }
+  void on_stream_end(link::StreamId stream, std::int64_t /*end*/, Time /*now*/) override {
+    require(streams_.erase(stream) == 1);
+  }
   void on_closed(model::CloseReason /*reason*/, std::string_view message) override {
     require(streams_.empty() && model::is_utf8(message));
   }
@@ -96,20 +98,25 @@ class Rig final : link::Network, link::Observer {
 
   void welcome(std::uint8_t epoch) {
     answer({.kind = wire::Answer::Kind::kCookie, .epoch = model::Epoch{epoch}, .cookie = {epoch, 1}});
-    const auto outcome = crypto::noise_respond({}, as_bytes(wire::kNoisePrologue), hello_.body.opening,
-                                               wire::encode(wire::Welcome{.epoch = model::Epoch{epoch}}), random_);
-    link_.on_datagram(hello_path_, wire::encode(wire::PacketType::kWelcome, wire::Rest{outcome.value().bytes}), now_);
+    const auto outcome =
+        crypto::noise_respond({}, as_bytes(wire::kNoisePrologue), hello_.body.opening,
+                              wire::encode(wire::Welcome{.epoch = model::Epoch{epoch}}), random_);
+    link_.on_datagram(hello_path_,
+                      wire::encode(wire::PacketType::kWelcome, wire::Rest{outcome.value().bytes}), now_);
     cipher_.emplace(outcome->keys);
     sealed_path_ = hello_path_;
   }
 
   void send_sealed(Bytes records) {
     wire::Datagram datagram;
-    const std::size_t size = cipher_->seal_downlink(wire::encode(std::uint8_t{0}, wire::Rest{records}), datagram);
+    const std::size_t size =
+        cipher_->seal_downlink(wire::encode(std::uint8_t{0}, wire::Rest{records}), datagram);
     link_.on_datagram(sealed_path_, Bytes(datagram).first(size), now_);
   }
 
-  void send_chunk(const wire::Chunk& chunk) { send_sealed(wire::encode(wire::Chunk::kType, as_text(wire::encode(chunk)))); }
+  void send_chunk(const wire::Chunk& chunk) {
+    send_sealed(wire::encode(wire::Chunk::kType, as_text(wire::encode(chunk))));
+  }
 
   Time now_{1h};
   testing::SeededRandom random_{1};

@@ -87,7 +87,8 @@ class Rig final : relay::Outlet {
     const crypto::NoiseInitiator noise(psk_of(player), as_bytes(wire::kNoisePrologue), random_);
     wire::HelloBody body{.opening = noise.opening()};
     const auto say_hello = [&] {
-      const ByteVector hello = wire::write_hello(psk_of(player), {.secret_id = 1, .session = {{player}}, .room = "r"}, body);
+      const ByteVector hello =
+          wire::write_hello(psk_of(player), {.secret_id = 1, .session = {{player}}, .room = "r"}, body);
       engine_.on_datagram({}, hello, now_);
       return wire::read_hello(hello)->mac;
     };
@@ -97,7 +98,8 @@ class Rig final : relay::Outlet {
     engine_.poll(now_);
     const auto outcome = noise.finish(last_.subspan(1)).value();
     peers_.push_back({wire::decode<wire::Welcome>(outcome.bytes)->connection, wire::Cipher(outcome.keys)});
-    send_record(player, wire::Chunk{0, true, {wire::encode(wire::Subscriptions::kType, wire::Subscriptions{})}});
+    send_record(player,
+                wire::Chunk{0, true, {wire::encode(wire::Subscriptions::kType, wire::Subscriptions{})}});
     engine_.poll(now_);
   }
 
@@ -125,8 +127,12 @@ class Rig final : relay::Outlet {
   // Nothing would hit on a net's key by chance.
   void talk(std::uint8_t player, testing::Script& script) {
     const std::uint8_t bits = script.byte();
-    const wire::Talk talk{model::TransmissionId{script.byte()}, model::net_key(nets_[bits % 4].id), script.byte(), {},
-                          (bits & 4) != 0, as_text(script.data())};
+    const wire::Talk talk{model::TransmissionId{script.byte()},
+                          model::net_key(nets_[bits % 4].id),
+                          script.byte(),
+                          {},
+                          (bits & 4) != 0,
+                          as_text(script.data())};
     if ((bits & 8) != 0) return send_record(player, wire::Over{talk});
     if ((bits & 16) != 0) return send_record(player, wire::Silence{talk});
     send_record(player, wire::Voice{talk, false, {ByteVector(std::size_t{2} * script.byte())}});
@@ -136,7 +142,8 @@ class Rig final : relay::Outlet {
     if (bits < 64) return update({.ended = {{{{player}}}}});
     if (bits < 128) return update({.nets = model::NetTable(nets_.begin() + bits % 4, nets_.end())});
     if (bits < 192) return update({.formations = {{"viper", {}, "", std::to_string(player)}}});
-    engine_.apply({.snapshot = bits % 2 == 0, .placements = {{"r", model::Epoch{bits}, {{"elsewhere", 1}}}}}, now_);
+    engine_.apply({.snapshot = bits % 2 == 0, .placements = {{"r", model::Epoch{bits}, {{"elsewhere", 1}}}}},
+                  now_);
   }
 
   void update(model::RoomUpdate update) {

@@ -13,8 +13,9 @@ class Script {
   bool has_more() const { return !reader_.rest().empty(); }
   std::uint8_t byte() { return reader_.read<std::uint8_t>(); }
   Bytes data() {
- const std::size_t wanted = byte();
- return reader_.take(std::min(wanted, reader_.rest().size())); }
+    const std::size_t wanted = byte();
+    return reader_.take(std::min(wanted, reader_.rest().size()));
+  }
 
   // With a right header, to get past the framing often.
   ByteVector record() {

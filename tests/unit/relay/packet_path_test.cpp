@@ -30,7 +30,8 @@ class BusyWorker {
   }
 
   bool all_connected() {
-    return std::ranges::all_of(players_, [](transport::SocketLink& player) { return player.link().connected(); });
+    return std::ranges::all_of(players_,
+                               [](transport::SocketLink& player) { return player.link().connected(); });
   }
 
   void talk_for_a_tick() {
@@ -42,7 +43,8 @@ class BusyWorker {
       if (random_.chance(0.2)) {
         player.link().send_silence(now);
       } else {
-        player.link().send_frame(ByteVector(1 + random_.below(model::kMaxFrameBytes)), now, random_.chance(0.1));
+        player.link().send_frame(ByteVector(1 + random_.below(model::kMaxFrameBytes)), now,
+                                 random_.chance(0.1));
       }
       player.reschedule();
     }

@@ -19,7 +19,8 @@ template <typename Lock>
 int note_and_take(const char* name, Lock* lock) {
   if (watching != nullptr) {
     auto& locks = watching->locks;
-    const auto slot = std::ranges::find_if(locks, [&](const void* known) { return known == nullptr || known == lock; });
+    const auto slot =
+        std::ranges::find_if(locks, [&](const void* known) { return known == nullptr || known == lock; });
     if (slot != locks.end()) *slot = lock;
   }
   return reinterpret_cast<int (*)(Lock*)>(dlsym(RTLD_NEXT, name))(lock);
@@ -53,9 +54,15 @@ void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
   wilco::testing::note_allocation();
   return __libc_memalign(alignment, size);
 }
-int pthread_mutex_lock(pthread_mutex_t* lock) noexcept { return wilco::testing::note_and_take(__func__, lock); }
-int pthread_rwlock_rdlock(pthread_rwlock_t* lock) noexcept { return wilco::testing::note_and_take(__func__, lock); }
-int pthread_rwlock_wrlock(pthread_rwlock_t* lock) noexcept { return wilco::testing::note_and_take(__func__, lock); }
+int pthread_mutex_lock(pthread_mutex_t* lock) noexcept {
+  return wilco::testing::note_and_take(__func__, lock);
+}
+int pthread_rwlock_rdlock(pthread_rwlock_t* lock) noexcept {
+  return wilco::testing::note_and_take(__func__, lock);
+}
+int pthread_rwlock_wrlock(pthread_rwlock_t* lock) noexcept {
+  return wilco::testing::note_and_take(__func__, lock);
+}
 }
 #pragma GCC visibility pop
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

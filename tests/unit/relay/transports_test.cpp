@@ -16,10 +16,13 @@ class Peer {
   }
   ~Peer() { close(descriptor_); }
 
-  void send(Bytes bytes) const { EXPECT_EQ(::send(descriptor_, bytes.data(), bytes.size(), 0), std::ssize(bytes)); }
+  void send(Bytes bytes) const {
+    EXPECT_EQ(::send(descriptor_, bytes.data(), bytes.size(), 0), std::ssize(bytes));
+  }
   ByteVector receive() const {
     ByteVector bytes(65536);
-    bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(recv(descriptor_, bytes.data(), bytes.size(), 0), 0)));
+    bytes.resize(
+        static_cast<std::size_t>(std::max<ssize_t>(recv(descriptor_, bytes.data(), bytes.size(), 0), 0)));
     return bytes;
   }
 
@@ -36,8 +39,8 @@ struct Transports : ::testing::Test {
   Counters counters;
   std::vector<Path> paths;
   Receiver receiver = [this](const Path& path, Bytes /*datagram*/, Time /*now*/) { paths.push_back(path); };
-  std::unique_ptr<UdpTransport> udp = *UdpTransport::open(loop, *loop::parse_literal({"127.0.0.1", 0}), counters,
-                                                          [this] { udp->receive(receiver, 100); });
+  std::unique_ptr<UdpTransport> udp = *UdpTransport::open(loop, *loop::parse_literal({"127.0.0.1", 0}),
+                                                          counters, [this] { udp->receive(receiver, 100); });
 };
 
 TEST_F(Transports, ADatagramThatCannotBeSentIsCountedAndCostsNoOther) {

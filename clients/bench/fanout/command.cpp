@@ -142,7 +142,10 @@ void run_fanout(const FanoutOptions& options) {
     peer.reset();
     add_capacity(runs, *wilco, std::min(size, largest), largest, options.overload);
   }
-  for (const Run& run : runs) print(run.report, options.json);
+  for (Run& run : runs) {
+    if (is_interrupted()) run.report["interrupted"] = true;
+    print(run.report, options.json);
+  }
 }
 
 }  // namespace

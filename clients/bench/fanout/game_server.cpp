@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "clients/bench/common/failure.h"
@@ -61,7 +62,8 @@ void GameServer::admit(std::uint32_t count) {
   while (tokens_.size() < count) {
     auto player = static_cast<Player>(tokens_.size());
     const std::uint32_t room = workload_.room_of(player);
-    if (room == rooms_) create_room(rooms_++);
+    if (room == rooms_) create_room(room);
+    rooms_ = std::max(rooms_, room + 1);
     v1::BatchAdmitSessionsRequest request;
     request.set_room(room_name(room));
     for (;

@@ -65,8 +65,12 @@ Board::State Client::Impl::news() {
 Result<capture::Speech> Client::Impl::accept(const Speech& speech, Duration patience) {
   if (!speech.net.empty()) WILCO_TRY(check_id("the net", speech.net));
   WILCO_TRY(check_text("the text", speech.text, model::kMaxSubtitleBytes));
-  if (!board.with(
-          [](Board::State& state) { return state.speeches < kMostSpeeches && ++state.speeches > 0; })) {
+  const bool has_room = board.with([](Board::State& state) {
+    if (state.speeches >= kMostSpeeches) return false;
+    ++state.speeches;
+    return true;
+  });
+  if (!has_room) {
     return Error{ErrorCode::kLimitReached, "at most 256 speeches can be waiting"};
   }
   const auto sound = std::make_shared<const Sound>(speech.sound.to_mono());

@@ -85,8 +85,8 @@ Result<std::vector<model::Address>> advertised_addresses(const Options& options,
   for (const model::Address& address : options.advertise) {
     if (address.is_wildcard() || address.port == 0 || address.port + index > UINT16_MAX) {
       return invalid_argument(
-          fmt::format("--advertise {}: players cannot connect to that host, or to that port plus {}",
-                      to_string(address), index));
+          fmt::format("--advertise {}: give a host that is not a wildcard, and a port from 1 to {}",
+                      to_string(address), UINT16_MAX + 1 - options.workers));
     }
     addresses.push_back({address.host, static_cast<std::uint16_t>(address.port + index)});
   }

@@ -92,6 +92,7 @@ void Relay::on_applied(std::size_t worker, model::Revision revision, bool must_s
 
 void Relay::on_connected(bool connected) {
   connected_ = connected;
+  if (connected) spdlog::info("attached to control as {}", identity_.name);
   for (const auto& worker : workers_) {
     worker->post([connected](Engine& engine, Time now) { engine.set_control_lost(!connected, now); });
   }

@@ -28,7 +28,7 @@ HelloResult result_of(AnswerKind kind) {
 // A client that was displaced and never heard so must not take the seat back. But the one in the seat may be
 // the player's earlier, dead process, so it keeps the seat only by showing that it is still there.
 std::optional<wire::Answer> contest(Seat& seat, const wire::HelloBody& hello, Time now) {
-  const wire::Answer displaced = refusal(model::CloseReason::kDisplaced, seat.room.epoch());
+  wire::Answer displaced = refusal(model::CloseReason::kDisplaced, seat.room.epoch());
   if (seat.displaced_instance == hello.instance) return displaced;
   Connection* holder = seat.connection.get();
   if (!hello.resuming || holder == nullptr || holder->instance == hello.instance ||
@@ -85,7 +85,7 @@ void Gate::on_hello(const Path& path, Bytes datagram, Time now) {
 std::variant<Seat*, wire::Answer> Gate::find_seat(const wire::Hello& hello,
                                                   const model::ClusterSecret& secret, Time now) const {
   if (hello.prefix.version != wire::kProtocolVersion) return refusal(model::CloseReason::kWrongVersion);
-  const wire::Answer try_again{.kind = AnswerKind::kTryAgain};
+  wire::Answer try_again{.kind = AnswerKind::kTryAgain};
   // Only a relay that has caught up with the token can know that what it names is gone.
   const bool has_caught_up = context_.directory.revision() >= hello.body.issued;
 

@@ -1,5 +1,6 @@
 #include "tests/sim/world/stage.h"
 
+#include <numeric>
 #include <stdexcept>
 
 namespace wilco::sim {
@@ -92,9 +93,9 @@ void Stage::close_room() {
 }
 
 bool is_whole(const Heard& heard, std::int64_t frames) {
-  std::int64_t expected = 0;
-  return std::ranges::all_of(heard.ticks, [&](std::int64_t tick) { return tick == expected++; }) &&
-         expected == frames && heard.ends == 1;
+  std::vector<std::int64_t> expected(static_cast<std::size_t>(frames));
+  std::iota(expected.begin(), expected.end(), 0);
+  return std::ranges::equal(heard.ticks, expected) && heard.ends == 1;
 }
 
 }  // namespace wilco::sim

@@ -35,10 +35,14 @@ def test_memory_is_flat_under_churn(cluster, speech_file):
 
     print(f"\n{len(samples)} turns, {players} players")
     quarter = len(samples) // 4
+    growing = []
     for column, name in enumerate(["control", "relay-1", "relay-2", "client"]):
         peaks = [max(row[column] for row in samples[i * quarter:][:quarter]) for i in range(4)]
         print(f"{name}: peak MB in each quarter", *(f"{peak / 1e6:.1f}" for peak in peaks))
-        assert peaks[3] <= peaks[1] * 1.05 + 1e6, name
+        # Control's log of its latest 100,000 events is still filling in the third quarter.
+        if peaks[3] > peaks[2 if name == "control" else 1] * 1.05 + 1e6:
+            growing.append(name)
+    assert not growing
 
 
 def resident_bytes(process):

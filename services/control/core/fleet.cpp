@@ -97,9 +97,12 @@ void Fleet::report(const std::string& name, const model::RelayReport& report) {
   for (const model::HeldRoom& released : report.released) {
     Site* site = find_in(sites, released.room);
     if (site == nullptr) continue;
-    std::erase_if(site->leavers, [&](const Holder& holder) {
+    const auto is_released = [&](const Holder& holder) {
       return holder.relay == relay && holder.worker == released.worker && holder.epoch == released.epoch;
-    });
+    };
+    std::erase_if(site->leavers, is_released);
+    // It was adopted from a worker that an earlier leader had already told to hand it over.
+    if (site->home && is_released(*site->home)) move(*site, {relay, released.worker});
   }
   announce_ready();
 }

@@ -1,0 +1,8 @@
+pkg_check_modules(sdl2 IMPORTED_TARGET sdl2>=2.0.18)
+if(NOT sdl2_FOUND)
+  message(STATUS "wilco::devices is left out: it needs SDL2")
+  return()
+endif()
+wilco_library(wilco_devices PUBLIC wilco_sdk PRIVATE wilco_model Threads::Threads PkgConfig::sdl2)
+target_include_directories(wilco_devices PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+add_library(wilco::devices ALIAS wilco_devices)

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+
+#include "clients/sdk/devices/stream.h"
+
+namespace wilco::devices {
+
+using Clock = std::chrono::steady_clock;
+
+// Keeps one direction on the best device that will open: the named one, else the default, else none.
+class Port {
+ public:
+  Port(Driver& driver, sdk::Client& client, Direction direction, const sdk::DeviceOptions& options)
+      : driver_(driver), client_(client), direction_(direction), options_(options) {}
+
+  // Returns whether the stream had lost its device.
+  bool close_if_lost();
+  sdk::DeviceStatus update(bool wanted, const std::string& name, Clock::time_point now);
+  void close();
+  bool is_open() const { return stream_ != nullptr; }
+
+ private:
+  struct Failure {
+    std::string cause;
+    Clock::time_point retry_at;
+  };
+
+  // Whether that device is open now. If it will not open, the stream that was playing plays on.
+  bool move_to(const std::string& device, Clock::time_point now);
+  std::string default_device() const;
+  std::string why_not(const std::string& name, const std::string* device) const;
+  std::string why_none() const;
+
+  Driver& driver_;
+  sdk::Client& client_;
+  Direction direction_;
+  sdk::DeviceOptions options_;
+  std::unique_ptr<Stream> stream_;
+  std::vector<std::string> available_;
+  std::map<std::string, Failure> failures_;  // By device, since the list last changed.
+};
+
+}  // namespace wilco::devices

@@ -36,7 +36,7 @@ Status check_file(Tool& tool, const std::string& file, std::string kind) {
   WILCO_TRY(root);
   if (kind.empty()) kind = kind_of_file(*root);
   if (kind == "credentials") {
-    WILCO_TRY(config::read_credentials(*root));
+    WILCO_TRY(config::load_credentials(file));
     Tool::say(tool.json() ? "{}" : file + " is a valid credentials file");
     return {};
   }

@@ -1,8 +1,11 @@
 #include "libs/config/credentials.h"
 
+#include <fmt/core.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+
+#include "libs/config/files.h"
 
 namespace wilco::config {
 namespace {
@@ -20,7 +23,8 @@ Status read_addresses(const Yaml& entry, std::vector<model::Address>& addresses)
 
 Status read_credentials_key(const Yaml& entry, Credentials& credentials) {
   if (entry.key == "address") return read_addresses(entry, credentials.addresses);
-  if (entry.key != "ca" && entry.key != "key") return entry.unknown_key({"address", "ca", "key"});
+  if (entry.key != "ca" && entry.key != "key")
+    return entry.unknown_key({"address", "ca", "ca_file", "key", "key_file"});
   WILCO_TRY(entry.text());
   if (entry.key == "ca") {
     if (entry.scalar.find("-----BEGIN CERTIFICATE-----") == std::string::npos) {
@@ -36,6 +40,27 @@ Status read_credentials_key(const Yaml& entry, Credentials& credentials) {
   return {};
 }
 
+// Without what editors add: a byte order mark, carriage returns and blank ends.
+std::string bare_text(std::string text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  std::erase(text, '\r');
+  text.erase(text.find_last_not_of(" \t\n") + 1);
+  return text.erase(0, text.find_first_not_of(" \t\n"));
+}
+
+// Turns NAME_file into NAME, with the text of that file.
+Status inline_file(Yaml& root, const std::string& name, const std::filesystem::path& folder) {
+  const auto entry = std::ranges::find(root.children, name + "_file", &Yaml::key);
+  if (entry == root.children.end()) return {};
+  if (root.find(name) != nullptr) return entry->error(fmt::format("give {0} or {0}_file, not both", name));
+  WILCO_TRY(entry->text());
+  const auto text = read_small_file(folder / entry->scalar);
+  if (!text.ok()) return entry->error(text.error().message);
+  entry->key = name;
+  entry->scalar = bare_text(*text);
+  return {};
+}
+
 }  // namespace
 
 Result<Credentials> read_credentials(const Yaml& root) {
@@ -48,8 +73,9 @@ Result<Credentials> read_credentials(const Yaml& root) {
 }
 
 Result<Credentials> load_credentials(const std::filesystem::path& path) {
-  const auto root = load_yaml(path);
+  auto root = load_yaml(path);
   WILCO_TRY(root);
+  for (const char* name : {"ca", "key"}) WILCO_TRY(inline_file(*root, name, path.parent_path()));
   return read_credentials(*root);
 }
 

@@ -19,6 +19,7 @@ struct Credentials {
 };
 
 Result<Credentials> read_credentials(const Yaml& root);
+// Also follows ca_file and key_file, from the file's own folder.
 Result<Credentials> load_credentials(const std::filesystem::path& path);
 std::string to_yaml(const Credentials& credentials);
 

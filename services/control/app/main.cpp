@@ -1,6 +1,7 @@
 #include <google/protobuf/stubs/logging.h>
 #include <grpc/support/log.h>
 #include <spdlog/spdlog.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -73,6 +74,7 @@ Status serve(const Settings& settings) {
                model::to_string({settings.metrics_listen.host, (*http)->port()}),
                settings.state_dir.string());
   replica.start(*std::move(database));
+  sd_notify(0, "READY=1");  // The credentials are written, so a relay on this host may start.
   int signal = 0;
   sigwait(&stop_signals, &signal);
   spdlog::info("stopping");

@@ -28,6 +28,11 @@ prometheus::Gauge& gauge(prometheus::Registry& registry, const char* name, const
   return family(prometheus::BuildGauge(), registry, name, help).Add({});
 }
 
+prometheus::Histogram& loss_histogram(prometheus::Registry& registry, const char* name, const char* help) {
+  return family(prometheus::BuildHistogram(), registry, name, help)
+      .Add({}, prometheus::Histogram::BucketBoundaries{0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5});
+}
+
 }  // namespace
 
 Metrics::Metrics()
@@ -57,7 +62,24 @@ Metrics::Metrics()
       unplaced_rooms_(gauge(*registry, "unplaced_rooms", "Rooms that no relay serves.")),
       sessions_(gauge(*registry, "sessions", "Sessions.")),
       connected_(gauge(*registry, "connected_sessions", "Sessions with a connection to a relay.")),
-      relays_(gauge(*registry, "relays", "Relays attached.")) {}
+      relays_(gauge(*registry, "relays", "Relays attached.")),
+      round_trip_(family(prometheus::BuildHistogram(), *registry, "link_round_trip_seconds",
+                         "Each player's round trip to the relay, sampled every 5 s.")
+                      .Add({}, prometheus::Histogram::BucketBoundaries{0.01, 0.025, 0.05, 0.075, 0.1, 0.15,
+                                                                       0.2, 0.3, 0.5, 1})),
+      uplink_loss_(
+          loss_histogram(*registry, "link_uplink_loss_ratio", "Loss from each player, sampled every 5 s.")),
+      downlink_loss_(
+          loss_histogram(*registry, "link_downlink_loss_ratio", "Loss to each player, sampled every 5 s.")) {}
+
+void Metrics::sample_links(const model::RelayReport& report) {
+  for (const model::SessionEvent& event : report.events) {
+    if (event.kind != model::SessionEvent::Kind::kLinkQuality) continue;
+    round_trip_.Observe(event.quality.round_trip_ms / 1000.0);
+    uplink_loss_.Observe(event.quality.uplink_loss_percent / 100.0);
+    downlink_loss_.Observe(event.quality.downlink_loss_percent / 100.0);
+  }
+}
 
 void Metrics::count_call(const Call& call, Duration took) {
   auto& [count, seconds] = by_method_[{&call.method(), call.code()}];

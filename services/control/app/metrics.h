@@ -15,6 +15,7 @@ class Metrics {
   Metrics();
 
   void count_call(const Call& call, Duration took);
+  void sample_links(const model::RelayReport& report);
   // Null: this replica does not lead.
   void show_state(const World* world);
 
@@ -43,6 +44,9 @@ class Metrics {
   prometheus::Gauge& sessions_;
   prometheus::Gauge& connected_;
   prometheus::Gauge& relays_;
+  prometheus::Histogram& round_trip_;
+  prometheus::Histogram& uplink_loss_;
+  prometheus::Histogram& downlink_loss_;
 };
 
 }  // namespace wilco::control

@@ -16,7 +16,11 @@ constexpr std::size_t kCongestedBacklog = 1 << 20;
 void RelayStreams::attach(const CallPtr& call) {
   const auto request = std::make_shared<v1::AttachRequest>();
   const auto each = [this, call, request, name = std::string()]() mutable {
-    if (!name.empty()) return control_.relay_report(name, rpc::from_proto(request->report()));
+    if (!name.empty()) {
+      const model::RelayReport report = rpc::from_proto(request->report());
+      metrics_.sample_links(report);
+      return control_.relay_report(name, report);
+    }
     auto greeted = greet(call, *request);
     if (!greeted.ok()) return call->fail(greeted.error());
     name = *std::move(greeted);

@@ -52,6 +52,8 @@ std::optional<int> parse_options(int argc, const char* const* argv, Options& opt
                       "Where players connect, by UDP and TCP. Worker i uses PORT+i");
   config::add_addresses(app, "--advertise", options.advertise,
                         "The address that players are given for worker 0, if not that of --listen");
+  config::add_address(app, "--entry-listen", options.entry_listen,
+                      "A port for a load balancer: it only sends players on to their room's own address");
   config::add_address(app, "--metrics-listen", options.metrics_listen,
                       "Serves /metrics, /healthz and /readyz");
   app.add_option("--workers", options.workers, "Threads that carry voice; at most one a core")

@@ -14,6 +14,7 @@ struct Options {
   std::string credentials;
   model::Address listen{"0.0.0.0", 7400};
   model::Address metrics_listen{"127.0.0.1", 9401};
+  model::Address entry_listen;  // No host: there is none.
   std::vector<model::Address> advertise;
   std::uint32_t workers = 1;
   std::string region;

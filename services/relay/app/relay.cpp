@@ -12,6 +12,7 @@ Result<std::unique_ptr<Relay>> Relay::start(const Options& options) {
   WILCO_TRY(credentials);
   auto relay = std::make_unique<Relay>();
   WILCO_TRY(relay->start_workers(options));
+  if (!options.entry_listen.host.empty()) WILCO_TRY(relay->start_entry(options));
 
   Relay* const self = relay.get();
   const std::lock_guard lock(self->mutex_);
@@ -51,6 +52,18 @@ Status Relay::start_workers(const Options& options) {
   for (const auto& worker : workers_) {
     worker->post([name = identity_.name](Engine& engine, Time /*now*/) { engine.set_name(name); });
   }
+  applied_by_worker_.resize(workers_.size());
+  return {};
+}
+
+// A worker that control is not told of. It is never given a room, so it redirects every hello.
+Status Relay::start_entry(const Options& options) {
+  const auto resolved = loop::resolve_now(options.entry_listen);
+  WILCO_TRY(resolved);
+  auto worker = Worker::start(options.settings, options.workers, resolved->front());
+  WILCO_TRY(worker);
+  spdlog::info("the entry port listens on {}", to_string((*worker)->address()));
+  workers_.push_back(*std::move(worker));
   applied_by_worker_.resize(workers_.size());
   return {};
 }
@@ -101,6 +114,7 @@ void Relay::on_connected(bool connected) {
 void Relay::report() {
   model::RelayReport report{.draining = draining_};
   for (const auto& worker : workers_) worker->collect(report);
+  report.workers.resize(identity_.workers.size());  // Without the entry port.
   const std::lock_guard lock(mutex_);
   report.applied = applied_;
   control_->report(std::move(report));

@@ -31,6 +31,7 @@ class Relay {
 
  private:
   Status start_workers(const Options& options);
+  Status start_entry(const Options& options);
   model::RelayHello hello();
   void on_feed(model::Feed feed);
   void on_applied(std::size_t worker, model::Revision revision, bool must_say);

@@ -1,0 +1,7 @@
+# Settings of wilco-control.service. Any flag of `wilco-control --help` is a key here, with _ for -.
+
+# For game servers and relays on other hosts:
+#listen: 0.0.0.0:7300
+#advertise: control.example.com:7300
+
+metrics_listen: 127.0.0.1:9400

@@ -77,13 +77,14 @@ Status validate(const NetTable& nets, std::size_t max_nets) {
   std::unordered_map<NetKey, const Net*> seen;
   for (const Net& net : nets) {
     if (const Status status = validate(net); !status.ok()) {
-      return invalid_argument(fmt::format("net {}: {}", quoted(net.id), status.error().message));
+      return invalid_argument(fmt::format("net {}: {}", model::quoted(net.id), status.error().message));
     }
     const Net* first = seen.try_emplace(net_key(net.id), &net).first->second;
     if (first == &net) continue;
-    if (first->id == net.id) return invalid_argument(fmt::format("duplicate net id {}", quoted(net.id)));
-    return invalid_argument(
-        fmt::format("net ids {} and {} have the same hash; rename one", quoted(first->id), quoted(net.id)));
+    if (first->id == net.id)
+      return invalid_argument(fmt::format("duplicate net id {}", model::quoted(net.id)));
+    return invalid_argument(fmt::format("net ids {} and {} have the same hash; rename one", quoted(first->id),
+                                        model::quoted(net.id)));
   }
   if (std::ranges::count(nets, true, &Net::is_default) > 1)
     return invalid_argument("only one net can be the default");

@@ -83,8 +83,8 @@ Status validate(const NetTable& nets, std::size_t max_nets) {
     if (first == &net) continue;
     if (first->id == net.id)
       return invalid_argument(fmt::format("duplicate net id {}", model::quoted(net.id)));
-    return invalid_argument(fmt::format("net ids {} and {} have the same hash; rename one", quoted(first->id),
-                                        model::quoted(net.id)));
+    return invalid_argument(fmt::format("net ids {} and {} have the same hash; rename one",
+                                        model::quoted(first->id), model::quoted(net.id)));
   }
   if (std::ranges::count(nets, true, &Net::is_default) > 1)
     return invalid_argument("only one net can be the default");

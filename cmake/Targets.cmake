@@ -1,16 +1,21 @@
 # One folder is one target, made of the folder's .cpp files. Includes are written from the project's root.
 
 add_library(wilco_base INTERFACE)
-target_include_directories(wilco_base INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_include_directories(wilco_base INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/libs/model/include)
 target_compile_definitions(wilco_base INTERFACE WILCO_VERSION="${PROJECT_VERSION}")
 
-# Adds each folder that matches a pattern and has a CMakeLists.txt.
+# Adds each folder that matches a pattern and has a CMakeLists.txt. Inside another project, only what that
+# project links is built.
 function(wilco_add_folders)
+  set(on_demand "")
+  if(NOT (PROJECT_IS_TOP_LEVEL OR WILCO_PROGRAMS OR WILCO_TESTS OR WILCO_INSTALL))
+    set(on_demand EXCLUDE_FROM_ALL)
+  endif()
   foreach(pattern IN LISTS ARGN)
     file(GLOB lists CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${pattern}/CMakeLists.txt)
     foreach(list IN LISTS lists)
       cmake_path(GET list PARENT_PATH folder)
-      add_subdirectory(${folder})
+      add_subdirectory(${folder} ${on_demand})
     endforeach()
   endforeach()
 endfunction()

@@ -1,1 +1,6 @@
+if(NOT TARGET wilco::files)
+  message(STATUS "wilco-bot is left out with wilco::files")
+  return()
+endif()
 wilco_program(wilco-bot wilco::sdk wilco::files CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)
+target_link_options(wilco-bot PRIVATE $<$<BOOL:${MINGW}>:-municode>)

@@ -7,6 +7,12 @@
 #include <iostream>
 
 #include "clients/bot/bot.h"
+#include "libs/model/paths.h"
+
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#endif
 
 namespace wilco::bot {
 namespace {
@@ -27,15 +33,7 @@ struct Arguments {
 };
 
 // Ends the program before it has joined.
-struct BadInput : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-template <typename T>
-T or_throw(sdk::Result<T> result) {
-  if (!result.ok()) throw BadInput(result.error().message);
-  return *std::move(result);
-}
+using BadInput = ResultError;
 
 void declare(CLI::App& app, Arguments& arguments) {
   app.set_version_flag("--version", WILCO_VERSION);
@@ -53,7 +51,7 @@ void declare(CLI::App& app, Arguments& arguments) {
 
 std::string read_token(const std::string& path) {
   std::ifstream file;
-  if (path != "-") file.open(path, std::ios::binary);
+  if (path != "-") file.open(model::path_from_utf8(path), std::ios::binary);
   std::istream& in = path == "-" ? std::cin : file;
   std::string token(kMostTokenBytes, '\0');
   in.read(token.data(), std::ssize(token));
@@ -63,6 +61,8 @@ std::string read_token(const std::string& path) {
         fmt::format("cannot read the token file {}: {}", path, std::generic_category().message(errno)));
   }
   token.resize(in.gcount());
+  // Windows PowerShell's > writes UTF-16, and a token is ASCII.
+  if (token.starts_with("\xFF\xFE")) std::erase(token.erase(0, 2), '\0');
   return token;
 }
 
@@ -83,8 +83,8 @@ Script read_script(const Arguments& arguments, const sdk::Settings& settings) {
     if (!(*arguments.seconds > 0)) throw BadInput("--seconds must be more than 0");
     script.length = std::chrono::duration<double>(*arguments.seconds);
   }
-  if (!arguments.say.empty()) script.say = or_throw(sdk::load_sound(arguments.say));
-  if (!arguments.mic.empty()) script.mic = or_throw(sdk::load_sound(arguments.mic));
+  if (!arguments.say.empty()) script.say = or_throw(sdk::load_sound(model::path_from_utf8(arguments.say)));
+  if (!arguments.mic.empty()) script.mic = or_throw(sdk::load_sound(model::path_from_utf8(arguments.mic)));
   if ((script.say || script.mic) && !script.length && !(settings.enabled && settings.transmit)) {
     throw BadInput("nothing can be said with the setting enabled or transmit false");
   }
@@ -99,18 +99,17 @@ ExitCode run(const Arguments& arguments) {
   or_throw(client->join(read_token(arguments.token_file)));
   or_throw(client->select_net(arguments.net));
   // Last, so that a mistake in the rest does not cost an earlier recording.
-  if (!arguments.record.empty())
-    script.recording = or_throw(sdk::WavWriter::create(arguments.record, options.output));
+  if (!arguments.record.empty()) {
+    script.recording =
+        or_throw(sdk::WavWriter::create(model::path_from_utf8(arguments.record), options.output));
+  }
 
   for (const int number : {SIGINT, SIGTERM}) std::signal(number, [](int) { interrupted = true; });
   return Bot(*client, std::move(script)).run(interrupted);
 }
 
-}  // namespace
-}  // namespace wilco::bot
-
-int main(int argc, char** argv) {
-  using namespace wilco::bot;
+// The arguments are UTF-8.
+int run_command_line(int argc, const char* const* argv) {
   CLI::App app("A headless Wilco client. It prints what happens as one JSON object a line.", "wilco-bot");
   Arguments arguments;
   declare(app, arguments);
@@ -127,3 +126,19 @@ int main(int argc, char** argv) {
     return kFailure;
   }
 }
+
+}  // namespace
+}  // namespace wilco::bot
+
+#ifdef _WIN32
+// Windows gives main() its arguments in a code page, which loses most of the world's letters.
+int wmain(int argc, wchar_t** wide) {
+  std::vector<std::string> words(argc);
+  std::vector<const char*> argv(argc);
+  for (int i = 0; i < argc; ++i) argv[i] = (words[i] = wilco::model::to_utf8(wide[i])).c_str();
+  for (FILE* stream : {stdin, stdout}) _setmode(_fileno(stream), _O_BINARY);
+  return wilco::bot::run_command_line(argc, argv.data());
+}
+#else
+int main(int argc, char** argv) { return wilco::bot::run_command_line(argc, argv); }
+#endif

@@ -2,19 +2,25 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-
 namespace wilco::loop {
 namespace {
 
 // About a quarter of a second of four talkers. The system adds its own overhead to it.
 constexpr int kSendBufferBytes = 8192;
 
+// Returns how many bytes the system took, or less than zero.
+ssize_t try_write(uv_stream_t* stream, Bytes bytes) {
 #ifdef MSG_NOSIGNAL
-constexpr int kSendFlags = MSG_NOSIGNAL;
+  // Here libuv's own write raises SIGPIPE in the game when the peer has gone.
+  uv_os_fd_t descriptor{};
+  if (uv_fileno(reinterpret_cast<uv_handle_t*>(stream), &descriptor) != 0) return -1;
+  return ::send(descriptor, bytes.data(), bytes.size(), MSG_NOSIGNAL);
 #else
-constexpr int kSendFlags = 0;
+  const uv_buf_t buffer =
+      uv_buf_init(const_cast<char*>(as_text(bytes).data()), static_cast<unsigned>(bytes.size()));
+  return uv_try_write(stream, &buffer, 1);
 #endif
+}
 
 }  // namespace
 
@@ -56,12 +62,9 @@ bool TcpStream::start() {
   return open_;
 }
 
-// Not uv_try_write, which raises SIGPIPE in the game when the peer has gone.
 std::size_t TcpStream::write_some(Bytes bytes) {
-  uv_os_fd_t descriptor{};
-  if (!open_ || bytes.empty() || uv_fileno(handle_.base(), &descriptor) != 0) return 0;
-  const auto written =
-      ::send(std::bit_cast<uv_os_sock_t>(descriptor), as_text(bytes).data(), bytes.size(), kSendFlags);
+  if (!open_ || bytes.empty()) return 0;
+  const ssize_t written = try_write(stream(), bytes);
   return written < 0 ? 0 : static_cast<std::size_t>(written);
 }
 

@@ -4,6 +4,8 @@
 #include <utility>
 #include <variant>
 
+#include "wilco/basic_result.h"
+
 namespace wilco {
 
 // Each has the meaning of the gRPC status code of the same name.
@@ -28,27 +30,8 @@ inline Error invalid_argument(std::string message) {
   return {ErrorCode::kInvalidArgument, std::move(message)};
 }
 
-// A value, or why there is none. Reading the one it does not hold throws.
 template <typename T>
-class [[nodiscard]] Result {
- public:
-  Result()
-    requires std::is_same_v<T, std::monostate>
-  = default;
-  Result(T value) : state_(std::move(value)) {}
-  Result(Error error) : state_(std::move(error)) {}
-
-  bool ok() const { return state_.index() == 0; }
-  const Error& error() const { return std::get<1>(state_); }
-  T& operator*() & { return std::get<0>(state_); }
-  const T& operator*() const& { return std::get<0>(state_); }
-  T&& operator*() && { return std::get<0>(std::move(state_)); }
-  T* operator->() { return &**this; }
-  const T* operator->() const { return &**this; }
-
- private:
-  std::variant<T, Error> state_;
-};
+using Result = BasicResult<T, Error>;
 
 // `return {};` is success.
 using Status = Result<std::monostate>;

@@ -6,12 +6,6 @@
 
 namespace wilco::bench {
 
-template <typename T>
-T or_throw(sdk::Result<T> result) {
-  if (!result.ok()) throw std::runtime_error(result.error().message);
-  return *std::move(result);
-}
-
 // A room on the shipped servers, with one net on which ten may talk at once.
 class ClientRoom {
  public:

@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "clients/bench/common/failure.h"
 #include "clients/bench/common/loopback.h"
+#include "libs/model/result.h"
 
 namespace wilco::bench {
 namespace {

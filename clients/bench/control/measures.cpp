@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "clients/bench/common/failure.h"
 #include "clients/bench/control/callers.h"
+#include "libs/model/result.h"
 #include "libs/rpc/client.h"
 #include "wilco/v1/admin.pb.h"
 

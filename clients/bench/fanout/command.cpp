@@ -5,11 +5,11 @@
 
 #include <CLI/CLI.hpp>
 
-#include "clients/bench/common/failure.h"
 #include "clients/bench/fanout/experiments.h"
 #include "clients/bench/fanout/mumble_side.h"
 #include "libs/loop/descriptors.h"
 #include "libs/model/limits.h"
+#include "libs/model/result.h"
 
 namespace wilco::bench {
 namespace {

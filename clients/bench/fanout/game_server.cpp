@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "clients/bench/common/failure.h"
 #include "libs/loop/loop.h"
+#include "libs/model/result.h"
 #include "libs/rpc/client.h"
 #include "libs/rpc/convert.h"
 #include "wilco/v1/game.pb.h"

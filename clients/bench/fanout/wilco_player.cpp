@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "clients/bench/common/failure.h"
+#include "libs/model/result.h"
 
 namespace wilco::bench {
 namespace {

@@ -93,7 +93,9 @@ void Session::play_on_net(capture::Speech speech, const std::string& net, const 
   Loopback::Identity identity{talker.callsign, talker.callsign,
                               net.empty() ? selected_net(briefing_.nets, hands_.chosen_net) : net};
   speech.net = model::net_key(identity.net_id);
-  if (const wire::NetInfo* known = find_net(briefing_.nets, identity.net_id); known && talker.offset) {
+  const wire::NetInfo* known = find_net(briefing_.nets, identity.net_id);
+  if (known == nullptr && !briefing_.nets.empty()) on_unknown_nets_.insert(speech.id);
+  if (known != nullptr && talker.offset) {
     const model::Vec3 offset = to_model(*talker.offset);
     identity.bearing = {
         offset, static_cast<float>(std::min(std::sqrt(offset.length_squared()) / known->range_m, 1.0))};
@@ -111,7 +113,7 @@ void Session::report(std::uint64_t id, capture::Outcome outcome, model::Floor fl
   board_.with([](Board::State& state) { --state.speeches; });
   const bool by_floor = outcome != capture::Outcome::kSaid && outcome != capture::Outcome::kCancelled;
   board_.raise(SpeechEnded{SpeechId{id}, static_cast<SpeechOutcome>(outcome),
-                           by_floor ? to_refusal(floor) : std::nullopt});
+                           by_floor ? to_refusal(floor) : std::nullopt, on_unknown_nets_.erase(id) > 0});
 }
 
 void Session::expect_sound() { speakers_busy_until_ = loop::now() + std::chrono::seconds(1); }

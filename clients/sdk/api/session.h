@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "clients/sdk/api/connection.h"
 #include "clients/sdk/api/local_speakers.h"
 #include "clients/sdk/capture/microphone.h"
@@ -72,6 +74,7 @@ class Session {
   Loopback mic_test_loopback_;
   std::optional<capture::Microphone> microphone_;
   capture::Announcer announcer_;
+  std::set<std::uint64_t> on_unknown_nets_;  // Local speeches.
   LocalSpeakers local_speakers_;
 
   dsp::Samples last_sound_ = 0;

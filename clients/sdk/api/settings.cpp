@@ -154,6 +154,14 @@ std::string write_setting(const auto& field, Names names) {
   return index < names.size() ? std::string(names[index]) : std::to_string(index);
 }
 
+Error no_such_setting(std::string_view key) {
+  const Settings any;
+  std::string known;
+  each_setting(any, [&](std::string_view name, auto&, auto) { known += fmt::format("{}, ", name); });
+  return bad_argument(fmt::format("there is no setting {}; the keys are {}net_volume.ID and player_volume.ID",
+                                  model::quoted(key), known));
+}
+
 }  // namespace
 
 Status Settings::set(std::string_view key, std::string_view value) {
@@ -167,12 +175,22 @@ Status Settings::set(std::string_view key, std::string_view value) {
     if (!model::equal_ignoring_case(group, name)) return;
     status = read_volume(name, key.substr(std::min(key.size(), group.size() + 1)), value, volumes);
   });
-  if (status) return *status;
+  return status ? *status : no_such_setting(key);
+}
 
-  std::string known;
-  each_setting(*this, [&](std::string_view name, auto&, auto) { known += fmt::format("{}, ", name); });
-  return bad_argument(fmt::format("there is no setting {}; the keys are {}net_volume.ID and player_volume.ID",
-                                  model::quoted(key), known));
+Result<std::string> Settings::get(std::string_view key) const {
+  const std::string_view group = key.substr(0, key.find('.'));
+  std::optional<std::string> value;
+  each_setting(*this, [&](std::string_view name, const auto& field, auto allowed) {
+    if (model::equal_ignoring_case(key, name)) value = write_setting(field, allowed);
+  });
+  each_volume_table(*this, [&](std::string_view name, const Volumes& volumes) {
+    if (!model::equal_ignoring_case(group, name) || key.size() <= group.size() + 1) return;
+    const auto found = volumes.find(key.substr(group.size() + 1));
+    value = fmt::format("{}", found != volumes.end() ? found->second : 1);
+  });
+  if (!value) return no_such_setting(key);
+  return *value;
 }
 
 Status Settings::validate() const {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sndfile.h>
 
+#include "libs/model/paths.h"
 #include "libs/model/text.h"
 
 namespace wilco::sdk {
@@ -13,15 +14,22 @@ constexpr std::uint64_t kMostWavBytes = 0xFFFF'0000;
 
 Error file_error(std::string_view verb, const std::filesystem::path& path, std::string_view cause,
                  ErrorCode code = ErrorCode::kIo) {
-  return {code, fmt::format("cannot {} {}: {}", verb, model::printable(path.string()), cause)};
+  return {code, fmt::format("cannot {} {}: {}", verb, model::printable(model::to_utf8(path)), cause)};
+}
+
+SNDFILE* open_sound_file(const std::filesystem::path& path, int mode, SF_INFO* info) {
+#ifdef _WIN32
+  return sf_wchar_open(path.c_str(), mode, info);
+#else
+  return sf_open(path.c_str(), mode, info);
+#endif
 }
 
 }  // namespace
 
 Result<Sound> load_sound(const std::filesystem::path& path) {
   SF_INFO info{};
-  const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> file(sf_open(path.string().c_str(), SFM_READ, &info),
-                                                         sf_close);
+  const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> file(open_sound_file(path, SFM_READ, &info), sf_close);
   if (!file) return file_error("read", path, sf_strerror(nullptr));
 
   // The header's length is only a claim, so it can refuse a file but never sizes a buffer.
@@ -46,7 +54,7 @@ Result<Sound> load_sound(const std::filesystem::path& path) {
 Result<WavWriter> WavWriter::create(const std::filesystem::path& path, Format format) {
   SF_INFO info{
       .samplerate = format.rate, .channels = format.channels, .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
-  SNDFILE* file = sf_open(path.string().c_str(), SFM_WRITE, &info);
+  SNDFILE* file = open_sound_file(path, SFM_WRITE, &info);
   if (file == nullptr) return file_error("write", path, sf_strerror(nullptr));
   sf_command(file, SFC_SET_CLIPPING, nullptr, SF_TRUE);
   sf_command(file, SFC_SET_UPDATE_HEADER_AUTO, nullptr, SF_TRUE);

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "libs/model/limits.h"
+#include "libs/model/paths.h"
 #include "libs/model/result.h"
 #include "libs/model/text.h"
 
@@ -14,7 +15,7 @@ namespace wilco::sdk {
 namespace {
 
 Error about_file(const std::filesystem::path& path, ErrorCode code, std::string_view message) {
-  return {code, fmt::format("{}: {}", model::printable(path.string()), message)};
+  return {code, fmt::format("{}: {}", model::printable(model::to_utf8(path)), message)};
 }
 
 // One of libuv's blocking file calls, which are the same on every system. Negative is an error.
@@ -36,8 +37,7 @@ int write_and_sync(uv_file file, std::string& text) {
 }
 
 int replace_file(const std::filesystem::path& path, std::string text) {
-  const std::u8string utf8 = path.u8string();
-  const std::string target(utf8.begin(), utf8.end());
+  const std::string target = model::to_utf8(path);
   uv_fs_t request;
   const int file = uv_fs_mkstemp(nullptr, &request, (target + ".XXXXXX").c_str(), nullptr);
   const std::string temporary = file >= 0 ? request.path : "";

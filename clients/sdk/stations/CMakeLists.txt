@@ -1,8 +1,3 @@
-pkg_check_modules(station_libraries IMPORTED_TARGET libcurl libmpg123 vorbisfile opusfile)
-if(NOT station_libraries_FOUND)
-  message(WARNING "wilco::stations is left out: it needs libcurl, libmpg123, vorbisfile and opusfile")
-  return()
-endif()
-wilco_library(wilco_stations PUBLIC wilco_sdk PRIVATE wilco_dsp Threads::Threads PkgConfig::station_libraries)
-target_include_directories(wilco_stations PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-add_library(wilco::stations ALIAS wilco_stations)
+wilco_module(stations "Internet radio for the SDK"
+  NEEDS libcurl libmpg123 vorbisfile opusfile
+  PRIVATE wilco_dsp Threads::Threads)

@@ -112,8 +112,8 @@ class Client {
   // kWrongState with no room or with transmitting off, and kLimitReached when 256 speeches are waiting.
   Result<SpeechId> say(const Speech& speech, std::chrono::milliseconds patience = std::chrono::minutes(1));
   // Plays speech to this player alone, exactly as if a bot had said it. One callsign's speeches queue, and
-  // different callsigns' overlap. With no server or no such net it is unplaced, with the default profile. It
-  // fails as say() does, but never with kWrongState.
+  // different callsigns' overlap. With no server or no such net it is unplaced, with the default profile;
+  // SpeechEnded::unknown_net tells of the second. It fails as say() does, but never with kWrongState.
   Result<SpeechId> play_on_net(const Speech& speech, const LocalTalker& talker);
   void cancel(SpeechId speech);
 

@@ -95,6 +95,7 @@ struct SpeechEnded {
   SpeechId speech{};
   SpeechOutcome outcome{};
   std::optional<Refusal> refusal;  // If that was the cause.
+  bool unknown_net = false;        // play_on_net() named a net that the room does not have.
 };
 
 using Event = std::variant<Connected, Reconnecting, Disconnected, NetsChanged, TransmissionStarted,

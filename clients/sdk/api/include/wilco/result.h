@@ -1,9 +1,9 @@
 #pragma once
 
 #include <string>
-#include <type_traits>
-#include <utility>
 #include <variant>
+
+#include "wilco/basic_result.h"
 
 namespace wilco::sdk {
 
@@ -19,28 +19,11 @@ struct Error {
   std::string message;  // For people. It names the cause, and is safe to print.
 };
 
-// A value, or why there is none. Reading the one it does not hold throws std::bad_variant_access. Apart from
-// that, the SDK throws only when the system is out of memory, threads or descriptors.
+// The SDK reports failure with these, and throws only when the system is out of memory, threads or
+// descriptors.
 template <typename T>
-class [[nodiscard]] Result {
- public:
-  Result()
-    requires std::is_same_v<T, std::monostate>
-  = default;
-  Result(T value) : state_(std::move(value)) {}
-  Result(Error error) : state_(std::move(error)) {}
-
-  bool ok() const { return state_.index() == 0; }
-  const Error& error() const { return std::get<1>(state_); }
-  T& operator*() & { return std::get<0>(state_); }
-  const T& operator*() const& { return std::get<0>(state_); }
-  T&& operator*() && { return std::get<0>(std::move(state_)); }
-  T* operator->() { return &**this; }
-  const T* operator->() const { return &**this; }
-
- private:
-  std::variant<T, Error> state_;
-};
+using Result = BasicResult<T, Error>;
+using wilco::or_throw;
 
 // A call that fails has changed nothing.
 using Status = Result<std::monostate>;

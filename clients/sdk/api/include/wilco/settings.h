@@ -54,6 +54,8 @@ struct Settings {
   // ("layers", "voice,item") switches the named layers on and the rest off. Letter case matters only in ids
   // and device names. Fails with kInvalidArgument, naming the key and what it allows.
   Status set(std::string_view key, std::string_view value);
+  // One value, in the form that set() takes. A volume that was never set is "1". It fails as set() does.
+  Result<std::string> get(std::string_view key) const;
 
   // Fails as set() does, for the first field that is out of range.
   Status validate() const;

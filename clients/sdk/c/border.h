@@ -1,0 +1,81 @@
+#pragma once
+
+// What each C function does at the border: it checks its pointers, and turns failures into codes.
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "wilco/result.h"
+#include "wilco/wilco.h"
+
+namespace wilco::c {
+
+// Thrown inside the border, and caught at it.
+struct Failure {
+  wilco_result code;
+  std::string message;
+};
+
+// Keeps the message for wilco_last_error(), and returns the code.
+wilco_result fail(wilco_result code, std::string_view message) noexcept;
+// For use in a catch block.
+wilco_result fail_with_current_exception() noexcept;
+[[noreturn]] void throw_null(const char* name);
+
+wilco_result guarded(auto body) noexcept {
+  try {
+    body();
+    return WILCO_OK;
+  } catch (...) {
+    return fail_with_current_exception();
+  }
+}
+
+// For a function that returns a copy, or null.
+auto guarded_copy(auto body) noexcept {
+  decltype(body()) copy = nullptr;
+  guarded([&] { copy = body(); });
+  return copy;
+}
+
+template <typename T>
+T& need(T* pointer, const char* name) {
+  if (pointer == nullptr) throw_null(name);
+  return *pointer;
+}
+
+// For a function that makes a handle. `body` returns what the handle holds.
+template <typename Handle>
+wilco_result make_handle(Handle** handle, auto body) noexcept {
+  return guarded([&] {
+    need(handle, "the place for the new handle") = nullptr;
+    *handle = new Handle{body()};
+  });
+}
+
+inline std::string_view need_text(const char* text, const char* name) { return &need(text, name); }
+inline std::string_view text_or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+template <typename T>
+std::span<T> need_span(T* first, std::size_t count, const char* name) {
+  if (count > 0) need(first, name);
+  return {first, count};
+}
+
+wilco_result to_c(sdk::ErrorCode code);
+
+template <typename T>
+T value_of(sdk::Result<T> result) {
+  if (!result.ok()) throw Failure{to_c(result.error().code), result.error().message};
+  return *std::move(result);
+}
+
+// Gives the caller an id, if they asked for it.
+template <typename Id>
+void give_id(sdk::Result<Id> result, std::uint64_t* id) {
+  const Id value = value_of(std::move(result));
+  if (id != nullptr) *id = static_cast<std::uint64_t>(value);
+}
+
+}  // namespace wilco::c

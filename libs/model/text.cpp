@@ -45,7 +45,7 @@ std::string printable(std::string_view text) {
   std::string shown;
   // utf8cpp throws on a sequence cut short at the very end; the padding makes it an ordinary bad one.
   std::u32string characters = utf8::utf8to32(utf8::replace_invalid(std::string(text) + "   "));
-  characters.resize(characters.size() - 3);
+  characters.erase(characters.size() - 3);
   for (const char32_t c : characters) {
     if (is_control(c)) {
       shown += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(c));

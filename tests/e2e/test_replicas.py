@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import time
 
 import grpc
 import pytest
@@ -9,6 +10,7 @@ import yaml
 
 from rig import BIN, free_port, game_pb2, types_pb2, wait_until
 from rig.background import Conversations, Writers
+from rig.proxy import Proxy
 
 
 def leads(control):
@@ -57,9 +59,13 @@ def test_killing_the_leader_loses_no_write_and_no_frame(replicated):
     apis = [replicated.connect(address=control.address) for control in replicated.controls]
     with Writers(apis) as writers:
         writers.wait_for_more()
+        killed_at = time.monotonic()
         leader.kill()
         wait_until(lambda: leads(follower))
         writers.wait_for_more()
+        writing_again = time.monotonic() - killed_at
+    print(f"writes succeed again in {writing_again:.2f} s")
+    assert writing_again < 5
     replicated.ctl("mute", "match", "nobody")
     conversations.assert_no_frame_was_lost()
     assert not writers.lost(apis[1])
@@ -86,6 +92,29 @@ def test_a_leader_that_was_frozen_writes_nothing_of_its_own(replicated):
     wait_until(lambda: leads(leader))
     assert old.GetServer().server.sessions == in_memory
     assert [mute.player for mute in old.ListMutes().mutes] == ["nobody"]
+
+
+def test_a_leader_cut_off_from_the_database_gives_way_and_forwards(postgres, empty_cluster):
+    cluster = empty_cluster
+    with Proxy(postgres.port) as wire:
+        ports = free_port(), free_port()
+        advertise = ",".join(f"127.0.0.1:{port}" for port in ports)
+        through_wire = postgres.url.replace(str(postgres.port), str(wire.port))
+        follower, leader = (cluster.start_control("--database", url, "--advertise", advertise, port=port)
+                            for url, port in zip((postgres.url, through_wire), ports))
+        # The one that started second knows of the other for certain, so it is to lead.
+        follower.stop()
+        wait_until(lambda: leads(leader))
+        follower.start().wait_ready()
+        cluster.start_relay()
+        conversations = Conversations(cluster)
+        with Writers([cluster.connect(address=leader.address)]) as writers:
+            writers.wait_for_more()
+            wire.tcp = False
+            wait_until(lambda: leads(follower) and not leads(leader), "the lead to pass")
+            writers.wait_for_more()
+        assert not writers.lost(cluster.connect(address=follower.address))
+        conversations.assert_no_frame_was_lost()
 
 
 def test_without_the_database_voice_and_positions_go_on_and_writes_fail_clearly(replicated, postgres):

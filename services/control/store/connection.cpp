@@ -87,6 +87,7 @@ void Connection::open_sqlite(const std::string& path, bool exclusive) {
 
 void Connection::open_postgresql(const std::string& url) {
   sql.open(soci::postgresql, connection_string(url));
+  watchdog.emplace(PQsocket(static_cast<soci::postgresql_session_backend*>(sql.get_backend())->conn_));
   sql << "SET client_min_messages = error";
   // A replica frozen in a transaction would otherwise hold the lease's row for ever.
   sql << "SET idle_in_transaction_session_timeout = '2s'";

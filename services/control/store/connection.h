@@ -3,7 +3,10 @@
 #include <soci/soci.h>
 
 #include <memory>
+#include <optional>
 #include <string>
+
+#include "services/control/store/watchdog.h"
 
 namespace wilco::control {
 
@@ -30,6 +33,7 @@ class Connection {
                     const std::string& tail);
 
   soci::session sql;
+  std::optional<Watchdog> watchdog;  // For PostgreSQL.
 
  private:
   struct FileLock {

@@ -19,6 +19,9 @@ constexpr SqlInteger kTermsSkippedByRestore = 1000;
 // A new leader's lease until its first commit.
 constexpr std::chrono::milliseconds kTimeToLoad{15'000};
 
+constexpr Duration kPatience = std::chrono::seconds(5);
+constexpr Duration kPatienceForEachChange = std::chrono::milliseconds(1);
+
 struct NetEffect {
   std::vector<std::string> erased;
   std::vector<std::string> names_and_bodies;
@@ -53,6 +56,17 @@ auto guarded(const Function& function) -> decltype(function()) {
   } catch (const std::runtime_error& error) {
     return database_error(error.what());
   }
+}
+
+template <typename Function>
+auto promptly(Connection& connection, const Function& function, std::size_t changes = 0)
+    -> decltype(function()) {
+  if (!connection.watchdog) return guarded(function);
+  connection.watchdog->set(std::chrono::steady_clock::now() + kPatience + kPatienceForEachChange * changes);
+  auto result = guarded(function);
+  connection.watchdog->set(kNever);
+  if (!result.ok() && connection.watchdog->has_fired()) return database_error("it has stopped answering");
+  return result;
 }
 
 }  // namespace
@@ -91,7 +105,7 @@ Identity Database::read_identity() {
 }
 
 Result<Lease> Database::acquire(const Candidate& candidate, std::uint64_t above) {
-  return guarded([&]() -> Result<Lease> {
+  return promptly(*connection_, [&]() -> Result<Lease> {
     soci::session& sql = connection_->sql;
     // The lock on a SQLite file has shown already that nobody else leads.
     const std::string vacant = is_shared() ? fmt::format("expires_ms < {}", connection_->now_ms()) : "TRUE";
@@ -110,28 +124,31 @@ Result<Lease> Database::acquire(const Candidate& candidate, std::uint64_t above)
 }
 
 Status Database::commit(std::uint64_t term, const Batch& batch) {
-  return guarded([&]() -> Status {
-    soci::session& sql = connection_->sql;
-    const auto renew = [&] {
-      const std::string text = fmt::format("UPDATE wilco_lease SET expires_ms = {} + {} WHERE term = {}",
-                                           connection_->now_ms(), kLeaseTime.count(), term);
-      soci::statement statement = sql.prepare << text;
-      statement.execute(true);
-      return statement.get_affected_rows() == 1;
-    };
-    const NetEffect effect = net_effect(batch.changes);
-    connection_->begin_write();
-    connection_->run_for_rows("DELETE FROM wilco_records WHERE name IN (", 1, effect.erased, ")");
-    write_rows(effect.names_and_bodies);
-    append_audit(batch.audit);
-    // The fence. It locks the lease's row, so no later term can begin before this transaction has ended.
-    if (!renew()) {
-      sql << "ROLLBACK";
-      return Error{ErrorCode::kFailedPrecondition, "another replica has taken the lead"};
-    }
-    sql << "COMMIT";
-    return {};
-  });
+  return promptly(
+      *connection_,
+      [&]() -> Status {
+        soci::session& sql = connection_->sql;
+        const auto renew = [&] {
+          const std::string text = fmt::format("UPDATE wilco_lease SET expires_ms = {} + {} WHERE term = {}",
+                                               connection_->now_ms(), kLeaseTime.count(), term);
+          soci::statement statement = sql.prepare << text;
+          statement.execute(true);
+          return statement.get_affected_rows() == 1;
+        };
+        const NetEffect effect = net_effect(batch.changes);
+        connection_->begin_write();
+        connection_->run_for_rows("DELETE FROM wilco_records WHERE name IN (", 1, effect.erased, ")");
+        write_rows(effect.names_and_bodies);
+        append_audit(batch.audit);
+        // The fence. It locks the lease's row, so no later term can begin before this transaction has ended.
+        if (!renew()) {
+          sql << "ROLLBACK";
+          return Error{ErrorCode::kFailedPrecondition, "another replica has taken the lead"};
+        }
+        sql << "COMMIT";
+        return {};
+      },
+      batch.changes.size());
 }
 
 void Database::write_rows(const std::vector<std::string>& names_and_bodies) {
@@ -154,14 +171,14 @@ void Database::append_audit(const std::vector<AuditEntry>& entries) {
 }
 
 Status Database::release(std::uint64_t term) {
-  return guarded([&]() -> Status {
+  return promptly(*connection_, [&]() -> Status {
     connection_->sql << fmt::format("UPDATE wilco_lease SET expires_ms = 0 WHERE term = {}", term);
     return {};
   });
 }
 
 Result<std::vector<std::string>> Database::meet_replicas(const std::string& address) {
-  return guarded([&]() -> Result<std::vector<std::string>> {
+  return promptly(*connection_, [&]() -> Result<std::vector<std::string>> {
     soci::session& sql = connection_->sql;
     sql << "INSERT INTO wilco_replicas VALUES (:address, " << connection_->now_ms()
         << ") ON CONFLICT (address) DO UPDATE SET seen_ms = excluded.seen_ms",
@@ -189,7 +206,8 @@ std::vector<Row> Database::read_rows() {
 
 Result<std::vector<AuditEntry>> Database::audit(const std::string& room, std::int64_t before,
                                                 std::size_t count) {
-  return guarded([&]() -> Result<std::vector<AuditEntry>> { return read_audit(room, before, count); });
+  return promptly(*connection_,
+                  [&]() -> Result<std::vector<AuditEntry>> { return read_audit(room, before, count); });
 }
 
 std::vector<AuditEntry> Database::read_audit(const std::string& room, std::int64_t before,

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from .process import free_port
+
 
 class Postgres:
-    """A throwaway server on a Unix socket, which a test can crash and start again."""
+    """A throwaway server on loopback, which a test can crash and start again."""
 
     def __enter__(self):
         installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
@@ -19,7 +21,8 @@ class Postgres:
         self._folder = Path(tempfile.mkdtemp(prefix="wilco-postgres-", dir="/tmp"))
         if self._user:
             shutil.chown(self._folder, self._user)
-        self.url = f"postgresql://wilco@/postgres?host={self._folder}"
+        self.port = free_port()
+        self.url = f"postgresql://wilco@127.0.0.1:{self.port}/postgres"
         self._run("initdb", "--username=wilco", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
         self.start()
         return self
@@ -31,7 +34,7 @@ class Postgres:
 
     def start(self):
         self._run("pg_ctl", "start", "--wait", "--log", self._folder / "log",
-                  "--options", f"-c listen_addresses='' -k {self._folder}")
+                  "--options", f"-h 127.0.0.1 -p {self.port} -k ''")
 
     def crash(self):
         self._run("pg_ctl", "stop", "--mode", "immediate")

@@ -14,6 +14,7 @@ def test_memory_is_flat_under_churn(cluster, speech_file):
     relays = [cluster.relay, cluster.start_relay()]
     services = [cluster.control, *relays]
     resident = cluster.bot(cluster.admit("lobby", "resident", team="red"), "--seconds", 86400)
+    fill_event_log(cluster)
     samples, players = [], 0
     end = time.monotonic() + 60 * MINUTES
     for turn, (workload, size) in enumerate(itertools.cycle(LOADS)):
@@ -39,10 +40,17 @@ def test_memory_is_flat_under_churn(cluster, speech_file):
     for column, name in enumerate(["control", "relay-1", "relay-2", "client"]):
         peaks = [max(row[column] for row in samples[i * quarter:][:quarter]) for i in range(4)]
         print(f"{name}: peak MB in each quarter", *(f"{peak / 1e6:.1f}" for peak in peaks))
-        # Control's log of its latest 100,000 events is still filling in the third quarter.
-        if peaks[3] > peaks[2 if name == "control" else 1] * 1.05 + 1e6:
+        if peaks[3] > peaks[1] * 1.05 + 1e6:
             growing.append(name)
     assert not growing
+
+
+def fill_event_log(cluster):
+    """Control keeps its latest 100,000 events, and grows until it has that many."""
+    sessions = [{"player": f"player-{number}"} for number in range(128)]
+    while cluster.control.metric("wilco_control_events_total") < 110_000:
+        cluster.api.BatchAdmitSessions(room="filling-the-event-log", sessions=sessions)
+        cluster.api.DeleteRoom(room="filling-the-event-log")
 
 
 def resident_bytes(process):

@@ -140,6 +140,16 @@ def test_a_token_outlives_every_relay_that_it_names(empty_cluster):
         assert cluster.bot(token).events("connected", relay="new")
 
 
+def test_a_room_goes_to_its_region_and_elsewhere_when_that_has_no_relay(cluster):
+    east, west = (cluster.start_relay("--region", region) for region in ("east", "west"))
+    for number in range(3):
+        token = cluster.api.AdmitSession(room=f"room-{number}", region="west", session={"player": "ann"}).token
+        bot = cluster.bot(token)
+        assert bot.events("connected", relay=west.name)
+    assert west.stop() == 0
+    assert bot.wait_for("connected", 2)["relay"] in (cluster.relay.name, east.name)
+
+
 def test_draining_and_replacing_every_relay_loses_nothing(cluster):
     def clients_of(relay):
         return relay.metric("wilco_relay_connections")

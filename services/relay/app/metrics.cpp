@@ -24,6 +24,7 @@ constexpr std::array kCounterTotals{
     Total{"frames_out_total", &Counters::frames_out, "Audio frames sent to listeners."},
     Total{"datagrams_in_total", &Counters::datagrams_in, "Datagrams received, of every kind."},
     Total{"datagrams_out_total", &Counters::datagrams_out, "Datagrams sent, of every kind."},
+    Total{"xdp_datagrams_out_total", &Counters::xdp_datagrams_out, "Datagrams sent by AF_XDP."},
     Total{"bytes_in_total", &Counters::bytes_in, "Bytes received, without IP and UDP headers."},
     Total{"bytes_out_total", &Counters::bytes_out, "Bytes sent, without IP and UDP headers."},
     Total{"path_changes_total", &Counters::path_changes, "Connections that carried on from a new address."},

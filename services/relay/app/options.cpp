@@ -62,6 +62,9 @@ std::optional<int> parse_options(int argc, const char* const* argv, Options& opt
   app.add_option("--name", options.settings.name, "Unique in the fleet [default: the advertised address]")
       ->check(kIsId);
   app.add_option("--region", options.region, "Rooms that ask for this region come here first")->check(kIsId);
+  app.add_option("--xdp", options.xdp_interface,
+                 "Send voice on this interface by AF_XDP: cheaper, but past the host's firewall")
+      ->type_name("INTERFACE");
   app.add_option("--max-hold-ms", max_hold_ms,
                  "The longest that a frame waits to share a datagram; 0 is never")
       ->check(CLI::Range(0, 20))

@@ -18,6 +18,7 @@ struct Options {
   std::vector<model::Address> advertise;
   std::uint32_t workers = 1;
   std::string region;
+  std::string xdp_interface;
   Duration drain_timeout{};
   Settings settings;  // Its name is empty if none was given.
   telemetry::LogOptions log;

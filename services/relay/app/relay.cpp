@@ -34,7 +34,7 @@ Status Relay::start_workers(const Options& options) {
     if (listen.port != 0) listen.port = static_cast<std::uint16_t>(listen.port + index);
     const auto resolved = loop::resolve_now(listen);
     WILCO_TRY(resolved);
-    auto worker = Worker::start(options.settings, index, resolved->front());
+    auto worker = Worker::start(options.settings, index, resolved->front(), options.xdp_interface);
     WILCO_TRY(worker);
     const model::Address bound = (*worker)->address();
     const auto advertised = advertised_addresses(options, index, bound);
@@ -44,6 +44,7 @@ Status Relay::start_workers(const Options& options) {
     identity_.workers.push_back(*advertised);
     workers_.push_back(*std::move(worker));
   }
+  if (!options.xdp_interface.empty()) spdlog::info("voice leaves {} by AF_XDP", options.xdp_interface);
   if (identity_.name.empty()) {
     // The end, as it has the port.
     const std::string address = to_string(identity_.workers.front().front());

@@ -72,6 +72,7 @@ struct alignas(64) Counters {
   Counter frames_out;
   Counter datagrams_in;
   Counter datagrams_out;
+  Counter xdp_datagrams_out;
   Counter bytes_in;
   Counter bytes_out;
   Counter path_changes;

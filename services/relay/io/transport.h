@@ -20,6 +20,8 @@ class Transport {
   virtual wire::Datagram& buffer() = 0;
   virtual void send(const Path& path, std::size_t size) = 0;
   virtual void flush() = 0;
+  // Whether some are waiting still, for another flush() soon.
+  virtual bool has_backlog() const { return false; }
 };
 
 }  // namespace wilco::relay

@@ -7,19 +7,12 @@
 #include <cerrno>
 #include <cstring>
 
+#include "services/relay/io/udp_path.h"
+
 namespace wilco::relay {
 namespace {
 
 constexpr int kWantedBufferBytes = 8 << 20;
-
-// What a Path's bytes are here.
-struct UdpPath {
-  sockaddr_in6 peer;
-  in6_addr local;  // An IPv4 address takes the first four bytes.
-  bool has_local;
-};
-constexpr std::size_t kUdpPathBytes = offsetof(UdpPath, has_local) + 1;
-static_assert(kUdpPathBytes <= sizeof(Path::bytes));
 
 void set_option(int descriptor, int level, int name, int value) {
   // A refusal costs only headroom, which the buffer metrics show.
@@ -38,9 +31,7 @@ Path path_of(const msghdr& header) {
       std::memcpy(&udp.local, CMSG_DATA(control) + offsetof(in6_pktinfo, ipi6_addr), sizeof(in6_addr));
     }
   }
-  Path path;
-  std::memcpy(path.bytes.data(), &udp, kUdpPathBytes);
-  return path;
+  return udp.to_path();
 }
 
 template <typename Info>
@@ -54,8 +45,7 @@ void put_control(msghdr& header, int level, int type, const Info& info) {
 }
 
 void address_to(msghdr& header, const Path& path) {
-  UdpPath udp{};
-  std::memcpy(&udp, path.bytes.data(), kUdpPathBytes);
+  const UdpPath udp = UdpPath::from(path);
   const bool is_v4 = udp.peer.sin6_family == AF_INET;
   *static_cast<sockaddr_in6*>(header.msg_name) = udp.peer;
   header.msg_namelen = is_v4 ? sizeof(sockaddr_in) : sizeof(sockaddr_in6);
@@ -71,6 +61,11 @@ void address_to(msghdr& header, const Path& path) {
 }
 
 }  // namespace
+
+void widen_buffers(int descriptor) {
+  set_option(descriptor, SOL_SOCKET, SO_RCVBUF, kWantedBufferBytes);
+  set_option(descriptor, SOL_SOCKET, SO_SNDBUF, kWantedBufferBytes);
+}
 
 UdpTransport::Batch::Batch() {
   for (std::size_t i = 0; i < kBatch; ++i) {
@@ -92,8 +87,7 @@ Result<std::unique_ptr<UdpTransport>> UdpTransport::open(loop::Loop& loop, const
   if (descriptor < 0) return failure();
   auto transport = std::make_unique<UdpTransport>(descriptor, counters);
 
-  set_option(descriptor, SOL_SOCKET, SO_RCVBUF, kWantedBufferBytes);
-  set_option(descriptor, SOL_SOCKET, SO_SNDBUF, kWantedBufferBytes);
+  widen_buffers(descriptor);
   const bool is_v6 = address.ss_family == AF_INET6;
   if (is_v6) set_option(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, 0);
   if (name.is_wildcard())

@@ -19,6 +19,9 @@ struct SocketStats {
   std::uint32_t kernel_drops = 0;
 };
 
+// Asks for room for a burst in each direction.
+void widen_buffers(int descriptor);
+
 // A UDP socket of our own under libuv's poll handle, since libuv's cannot say which of a host's addresses a
 // datagram came to, and the reply must leave from that one.
 class UdpTransport final : public Transport {

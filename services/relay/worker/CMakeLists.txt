@@ -1,2 +1,2 @@
 wilco_skip_if_client_only_without_tests()
-wilco_library(wilco_relay_worker PUBLIC wilco_relay_io)
+wilco_library(wilco_relay_worker PUBLIC wilco_relay_io PRIVATE wilco_relay_xdp)

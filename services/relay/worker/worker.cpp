@@ -4,6 +4,9 @@
 
 #include <future>
 
+#include "libs/model/text.h"
+#include "services/relay/xdp/xdp_transport.h"
+
 namespace wilco::relay {
 namespace {
 
@@ -31,13 +34,15 @@ Worker::Worker(const Settings& settings, std::uint32_t index)
       }) {}
 
 Result<std::unique_ptr<Worker>> Worker::start(const Settings& settings, std::uint32_t index,
-                                              const loop::SocketAddress& address) {
+                                              const loop::SocketAddress& address,
+                                              const std::string& xdp_interface) {
   auto worker = std::make_unique<Worker>(settings, index);
   Status listening = worker->listen(address);
   // The UDP port that the kernel picked may be taken for TCP.
   const int tries = loop::to_address(address).port == 0 ? kTriesForAnyPort : 1;
   for (int tried = 1; tried < tries && !listening.ok(); ++tried) listening = worker->listen(address);
   WILCO_TRY(listening);
+  if (!xdp_interface.empty()) WILCO_TRY(worker->send_by_xdp(xdp_interface));
   worker->thread_ = std::thread([&loop = worker->loop_, index] {
     pthread_setname_np(pthread_self(), ("worker-" + std::to_string(index)).c_str());
     loop.run();
@@ -49,7 +54,18 @@ Status Worker::listen(const loop::SocketAddress& address) {
   auto udp = UdpTransport::open(loop_, address, counters_, [this] { on_readable(); });
   WILCO_TRY(udp);
   udp_ = *std::move(udp);
+  datagrams_ = udp_.get();
   return tcp_.emplace(loop_, counters_, receiver_, [this] { pump(); }).listen(udp_->address());
+}
+
+Status Worker::send_by_xdp(const std::string& interface) {
+  auto xdp = XdpTransport::open(loop_, interface, *udp_, counters_);
+  if (!xdp.ok())
+    return Error{xdp.error().code,
+                 "cannot use AF_XDP on " + model::quoted(interface) + ": " + xdp.error().message};
+  xdp_ = *std::move(xdp);
+  datagrams_ = xdp_.get();
+  return {};
 }
 
 Worker::~Worker() {
@@ -73,7 +89,7 @@ void Worker::run_tasks() {
     tasks.swap(tasks_);
   }
   for (const Task& task : tasks) task.run(engine_, loop::now());
-  udp_->flush();
+  datagrams_->flush();
   for (const Task& task : tasks) {
     if (task.done) task.done();
   }
@@ -97,13 +113,13 @@ void Worker::pump() {
   const Time yield_at = loop::now() + kLongestPump;
   Time now;
   do {
-    const std::size_t read = udp_->receive(receiver_, kMostReadAtOnce);
+    const std::size_t read = datagrams_->receive(receiver_, kMostReadAtOnce);
     engine_.poll(loop::now(), std::max(read, kLeastSentAtOnce));
-    udp_->flush();
+    datagrams_->flush();
     now = loop::now();
   } while (engine_.next_deadline() <= now && now < yield_at);
 
-  const Time deadline = engine_.next_deadline();
+  const Time deadline = std::min(engine_.next_deadline(), datagrams_->has_backlog() ? now + kNap : kNever);
   if (deadline <= now) {
     pump_again_.notify();
   } else if (deadline != timer_at_) {
@@ -115,7 +131,7 @@ void Worker::send(const Path& path, std::size_t size) {
   if (path.over_tcp) {
     tcp_->send(path, Bytes(buffer()).first(size));
   } else {
-    udp_->send(path, size);
+    datagrams_->send(path, size);
   }
 }
 

@@ -15,9 +15,10 @@ namespace wilco::relay {
 // An Engine on a thread, a loop and a port of its own. Its methods are for other threads.
 class Worker final : Outlet {
  public:
-  // Port 0 takes any free one.
+  // Port 0 takes any free one. With an interface, it sends there by AF_XDP.
   static Result<std::unique_ptr<Worker>> start(const Settings& settings, std::uint32_t index,
-                                               const loop::SocketAddress& address);
+                                               const loop::SocketAddress& address,
+                                               const std::string& xdp_interface = {});
 
   Worker(const Settings& settings, std::uint32_t index);
   ~Worker() override;
@@ -40,11 +41,12 @@ class Worker final : Outlet {
     loop::Callback done;
   };
 
-  wire::Datagram& buffer() override { return udp_->buffer(); }
+  wire::Datagram& buffer() override { return datagrams_->buffer(); }
   void send(const Path& path, std::size_t size) override;
   void report(const model::SessionEvent& event) override { events_.try_enqueue(event); }
 
   Status listen(const loop::SocketAddress& address);
+  Status send_by_xdp(const std::string& interface);
   void run_tasks();
   void on_readable();
   void pump();
@@ -59,6 +61,8 @@ class Worker final : Outlet {
   Engine engine_;
   Receiver receiver_;
   std::unique_ptr<UdpTransport> udp_;
+  std::unique_ptr<Transport> xdp_;
+  Transport* datagrams_ = nullptr;  // One of those two.
   std::optional<TcpTransport> tcp_;
   LoadMeter meter_{loop_};
   loop::Timer timer_{loop_, [this] {

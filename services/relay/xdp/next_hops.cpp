@@ -1,0 +1,60 @@
+#include "services/relay/xdp/next_hops.h"
+
+namespace wilco::relay {
+namespace {
+
+// Twice the clients that a worker can carry. Neighbours are few, but at a LAN party.
+constexpr std::size_t kRoutes = 32'768;
+constexpr std::size_t kNeighbours = 8192;
+
+// A question costs as much as several datagrams, so after a change of routes the answers are renewed bit by
+// bit.
+constexpr int kDatagramsPerQuestion = 8;
+constexpr int kMostCredit = 256 * kDatagramsPerQuestion;
+
+}  // namespace
+
+NextHops::NextHops(KernelTables kernel, std::string interface_name, const Interface& interface,
+                   std::uint16_t port)
+    : kernel_(std::move(kernel)),
+      interface_name_(std::move(interface_name)),
+      interface_(interface),
+      port_(port),
+      routes_(kRoutes),
+      neighbours_(kNeighbours),
+      credit_(kMostCredit) {}
+
+void NextHops::refresh() {
+  ++second_;
+  credit_ = kMostCredit;
+  if (!kernel_.routes_have_changed()) return;
+  routes_changed_at_ = second_;
+  if (const auto interface = kernel_.interface(interface_name_)) interface_.mac = interface->mac;
+}
+
+bool NextHops::may_ask() {
+  if (credit_ < kDatagramsPerQuestion) return false;
+  credit_ -= kDatagramsPerQuestion;
+  return true;
+}
+
+const MacAddress* NextHops::find(const Flow& flow) {
+  credit_ = std::min(credit_ + 1, kMostCredit);
+  auto& route = routes_[flow];
+  if (route.stamp < routes_changed_at_ && may_ask()) {
+    route.value = kernel_.next_hop(flow, port_, interface_.index);
+    route.stamp = second_;
+  }
+  if (!route.value) return nullptr;
+
+  auto& neighbour = neighbours_[*route.value];
+  if (neighbour.stamp != second_ && may_ask()) {
+    neighbour.value = kernel_.neighbour(*route.value, interface_.index);
+    neighbour.stamp = second_;
+    // The kernel checks on a neighbour only while it has something of its own to send there.
+    return nullptr;
+  }
+  return neighbour.value ? &*neighbour.value : nullptr;
+}
+
+}  // namespace wilco::relay

@@ -2,13 +2,11 @@
 
 #include <sstream>
 
-#include "clients/bench/common/loopback.h"
+#include "clients/bench/common/sockets.h"
 #include "libs/model/result.h"
 
 namespace wilco::bench {
 namespace {
-
-std::string on_loopback(std::uint16_t port) { return model::to_string({"127.0.0.1", port}); }
 
 std::vector<std::string> command_line(const char* program, std::vector<std::string> flags,
                                       const std::vector<std::string>& more_flags) {
@@ -17,8 +15,8 @@ std::vector<std::string> command_line(const char* program, std::vector<std::stri
   return flags;
 }
 
-double sum_of_series(std::uint16_t port, const std::string& prefix) {
-  std::istringstream lines(http_get(port, "/metrics").value_or(""));
+double sum_of_series(const loop::SocketAddress& server, const std::string& prefix) {
+  std::istringstream lines(http_get(server, "/metrics").value_or(""));
   std::optional<double> sum;
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with(prefix)) sum = sum.value_or(0) + std::stod(line.substr(line.rfind(' ')));
@@ -35,23 +33,25 @@ Deployment::Deployment(Options options)
       control_metrics_port_(free_port()),
       relay_metrics_port_(free_port()) {
   restart_control();
-  relay_.emplace(
-      command_line("wilco-relay",
-                   {"--credentials", folder_.path() / "state/relay.yaml", "--listen",
-                    on_loopback(free_port()), "--metrics-listen", on_loopback(relay_metrics_port_)},
-                   options_.relay_flags),
-      folder_.path() / "relay.log", options_.cpu);
-  relay_->wait_until([&] { return http_get(relay_metrics_port_, "/readyz").has_value(); });
+  relay_.emplace(command_line("wilco-relay",
+                              {"--credentials", folder_.path() / "state/relay.yaml", "--listen",
+                               address(free_port()), "--metrics-listen", address(relay_metrics_port_)},
+                              options_.relay_flags),
+                 folder_.path() / "relay.log", options_.site);
+  relay_->wait_until([&] { return is_ready(relay_metrics_port_); });
 }
 
 void Deployment::restart_control() {
-  control_.emplace(
-      command_line("wilco-control",
-                   {"--state-dir", folder_.path() / "state", "--listen", on_loopback(control_port_),
-                    "--metrics-listen", on_loopback(control_metrics_port_)},
-                   options_.control_flags),
-      folder_.path() / "control.log", options_.cpu);
-  control_->wait_until([&] { return http_get(control_metrics_port_, "/readyz").has_value(); });
+  control_.emplace(command_line("wilco-control",
+                                {"--state-dir", folder_.path() / "state", "--listen", address(control_port_),
+                                 "--metrics-listen", address(control_metrics_port_)},
+                                options_.control_flags),
+                   folder_.path() / "control.log", options_.site);
+  control_->wait_until([&] { return is_ready(control_metrics_port_); });
+}
+
+bool Deployment::is_ready(std::uint16_t metrics_port) const {
+  return http_get(options_.site.address(metrics_port), "/readyz").has_value();
 }
 
 config::Credentials Deployment::credentials(const std::string& role) const {
@@ -59,10 +59,10 @@ config::Credentials Deployment::credentials(const std::string& role) const {
 }
 
 double Deployment::relay_metric(const std::string& prefix) const {
-  return sum_of_series(relay_metrics_port_, prefix);
+  return sum_of_series(options_.site.address(relay_metrics_port_), prefix);
 }
 double Deployment::control_metric(const std::string& prefix) const {
-  return sum_of_series(control_metrics_port_, prefix);
+  return sum_of_series(options_.site.address(control_metrics_port_), prefix);
 }
 
 }  // namespace wilco::bench

@@ -5,11 +5,11 @@
 
 namespace wilco::bench {
 
-// The wilco-control and wilco-relay that are beside this program, on loopback, with default settings.
+// The wilco-control and wilco-relay that are beside this program, with default settings.
 class Deployment {
  public:
   struct Options {
-    std::optional<int> cpu;  // For both.
+    Site site;
     std::vector<std::string> control_flags;
     std::vector<std::string> relay_flags;
   };
@@ -29,6 +29,9 @@ class Deployment {
   double control_metric(const std::string& prefix) const;
 
  private:
+  std::string address(std::uint16_t port) const { return model::to_string({options_.site.host, port}); }
+  bool is_ready(std::uint16_t metrics_port) const;
+
   Options options_;
   ScratchFolder folder_;
   std::uint16_t control_port_;

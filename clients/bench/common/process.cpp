@@ -16,7 +16,7 @@
 
 namespace wilco::bench {
 
-Process::Process(const std::vector<std::string>& command, std::filesystem::path log, std::optional<int> cpu)
+Process::Process(const std::vector<std::string>& command, std::filesystem::path log, const Site& site)
     : name_(command.front()), log_(std::move(log)) {
   std::vector<char*> arguments(command.size() + 1);
   for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = const_cast<char*>(command[i].c_str());
@@ -25,7 +25,8 @@ Process::Process(const std::vector<std::string>& command, std::filesystem::path 
   if (id_ > 0) return;
 
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (cpu) pin_this_thread(*cpu);
+  if (site.cpu) pin_this_thread(*site.cpu);
+  if (site.network && setns(*site.network, CLONE_NEWNET) != 0) _exit(126);
   const int output = open(log_.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0600);
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
@@ -44,13 +45,21 @@ void Process::wait_until(const std::function<bool()>& is_ready) const {
   for (const Time limit = loop::now() + std::chrono::minutes(1); !is_ready();) {
     siginfo_t exit{};
     waitid(P_PID, static_cast<id_t>(id_), &exit, WEXITED | WNOHANG | WNOWAIT);
-    if (exit.si_pid != 0 || loop::now() > limit) {
-      const std::string log = (std::ostringstream() << std::ifstream(log_).rdbuf()).str();
-      throw std::runtime_error(fmt::format("{} did not start:\n{}", name_,
-                                           log.substr(log.size() - std::min<std::size_t>(log.size(), 2000))));
-    }
+    if (exit.si_pid != 0 || loop::now() > limit) fail("did not start");
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
+}
+
+void Process::wait_for_success() const {
+  siginfo_t exit{};
+  waitid(P_PID, static_cast<id_t>(id_), &exit, WEXITED | WNOWAIT);
+  if (exit.si_code != CLD_EXITED || exit.si_status != 0) fail("failed");
+}
+
+void Process::fail(const char* how) const {
+  const std::string log = (std::ostringstream() << std::ifstream(log_).rdbuf()).str();
+  throw std::runtime_error(fmt::format("{} {}:\n{}", name_, how,
+                                       log.substr(log.size() - std::min<std::size_t>(log.size(), 2000))));
 }
 
 Duration Process::cpu_time() const {
@@ -77,6 +86,11 @@ ScratchFolder::~ScratchFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
+void run_script(const std::string& script, const Site& site) {
+  const ScratchFolder folder;
+  Process({"sh", "-ec", script}, folder.path() / "log", site).wait_for_success();
+}
+
 std::vector<int> usable_cpus() {
   cpu_set_t set;
   sched_getaffinity(0, sizeof set, &set);
@@ -98,6 +112,16 @@ Duration cpu_time_of(clockid_t clock) {
   timespec time{};
   clock_gettime(clock, &time);
   return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+}
+
+Duration idle_time_of_this_cpu() {
+  const std::string label = fmt::format("cpu{}", sched_getcpu());
+  std::ifstream stat("/proc/stat");
+  for (std::string word; stat >> word && word != label;) {
+  }
+  std::array<std::int64_t, 5> ticks{};  // User, nice, system, idle, and idle while a disk is awaited.
+  for (std::int64_t& each : ticks) stat >> each;
+  return Duration(std::chrono::seconds(1)) / sysconf(_SC_CLK_TCK) * (ticks[3] + ticks[4]);
 }
 
 }  // namespace wilco::bench

@@ -1,4 +1,4 @@
-#include "clients/bench/common/loopback.h"
+#include "clients/bench/common/sockets.h"
 
 #include <random>
 #include <system_error>
@@ -17,10 +17,10 @@ Descriptor open_socket(int family, int type) {
 
 }  // namespace
 
-loop::SocketAddress loopback(std::uint16_t port) { return loop::parse_literal({"127.0.0.1", port}).value(); }
-
-std::optional<Descriptor> connect_to(const loop::SocketAddress& peer, int type) {
+std::optional<Descriptor> connect_to(const loop::SocketAddress& peer, int type,
+                                     const std::optional<loop::SocketAddress>& from) {
   Descriptor descriptor = open_socket(peer.ss_family, type);
+  if (from && bind(descriptor.get(), loop::as_sockaddr(*from), sizeof *from) != 0) return std::nullopt;
   if (connect(descriptor.get(), loop::as_sockaddr(peer), sizeof peer) != 0) return std::nullopt;
   return descriptor;
 }
@@ -29,7 +29,7 @@ std::uint16_t free_port() {
   std::random_device random;
   while (true) {
     const auto port = static_cast<std::uint16_t>(10'000 + random() % 10'000);
-    const loop::SocketAddress address = loopback(port);
+    const loop::SocketAddress address = loop::parse_literal({"127.0.0.1", port}).value();
     const auto is_free = [&](int type) {
       return bind(open_socket(AF_INET, type).get(), loop::as_sockaddr(address), sizeof address) == 0;
     };
@@ -37,8 +37,8 @@ std::uint16_t free_port() {
   }
 }
 
-std::optional<std::string> http_get(std::uint16_t port, const std::string& path) {
-  const auto connection = connect_to(loopback(port), SOCK_STREAM);
+std::optional<std::string> http_get(const loop::SocketAddress& server, const std::string& path) {
+  const auto connection = connect_to(server, SOCK_STREAM);
   const std::string request = "GET " + path + " HTTP/1.0\r\n\r\n";
   if (!connection || send(connection->get(), request.data(), request.size(), MSG_NOSIGNAL) < 0)
     return std::nullopt;

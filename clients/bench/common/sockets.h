@@ -27,15 +27,14 @@ class Descriptor {
   int number_;
 };
 
-loop::SocketAddress loopback(std::uint16_t port);
-
 // A blocking socket, SOCK_STREAM or SOCK_DGRAM. Empty if the peer refuses or has no route.
-std::optional<Descriptor> connect_to(const loop::SocketAddress& peer, int type);
+std::optional<Descriptor> connect_to(const loop::SocketAddress& peer, int type,
+                                     const std::optional<loop::SocketAddress>& from = {});
 
 // Free for both TCP and UDP, and below the range that the kernel gives to clients.
 std::uint16_t free_port();
 
 // The body, if the answer is 200.
-std::optional<std::string> http_get(std::uint16_t port, const std::string& path);
+std::optional<std::string> http_get(const loop::SocketAddress& server, const std::string& path);
 
 }  // namespace wilco::bench

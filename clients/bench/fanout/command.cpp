@@ -25,6 +25,7 @@ struct FanoutOptions {
   std::uint32_t junk = 0;
   double seconds = 2;
   int rounds = 3;
+  bool veth = false;
   bool capacity = false;
   bool overload = false;
   bool random_phases = false;
@@ -33,13 +34,13 @@ struct FanoutOptions {
   bool json = false;
 };
 
-// Takes one core for the load, and returns another for the servers.
-int divide_cpus() {
+// Takes one core for the load, and gives another to the servers.
+Site make_site(bool with_veth) {
   const std::vector<int> cpus = usable_cpus();
   if (cpus.size() < 2) fmt::print(stderr, "warning: the server and the load share the only core\n");
   pin_this_thread(cpus.front());
   prctl(PR_SET_TIMERSLACK, 1);
-  return cpus.back();
+  return with_veth ? across_a_veth(cpus.front(), cpus.back()) : Site{cpus.back()};
 }
 
 std::uint32_t largest_size(const Workload& workload, const FanoutOptions& options) {
@@ -98,9 +99,10 @@ void add_capacity(std::vector<Run>& runs, WilcoSide& wilco, std::uint32_t size, 
   }
 }
 
-void compare_with_battle(std::vector<Run>& runs, int cpu, std::uint32_t size, int rounds) {
+void compare_with_battle(std::vector<Run>& runs, const Deployment::Options& servers, std::uint32_t size,
+                         int rounds) {
   const Workload& workload = workload_named("battle");
-  WilcoSide battle(workload, cpu);
+  WilcoSide battle(workload, servers);
   for (Run& run : runs) {
     const TrialPlan plan{workload, run.plan.seed, run.plan.random_phases, run.plan.length};
     const double battle_cpu = measure_cost(battle, nullptr, plan, size, rounds)["cpu_percent"];
@@ -116,26 +118,32 @@ void run_fanout(const FanoutOptions& options) {
   if (options.overload && workload.is_one_room())
     throw std::runtime_error("--overload needs a workload of many rooms");
   catch_interrupts();
-  const int cpu = divide_cpus();
+  const bool by_xdp = options.path == "xdp";
+  Deployment::Options servers{make_site(options.veth || by_xdp)};
+  if (by_xdp) servers.relay_flags = {"--xdp", servers.site.interface};
   const std::uint32_t size = options.size != 0 ? options.size : workload.usual_size;
   const bool is_local = options.credentials.empty();
-  const auto wilco = is_local ? std::make_unique<WilcoSide>(workload, cpu)
+  const auto wilco = is_local ? std::make_unique<WilcoSide>(workload, servers)
                               : std::make_unique<WilcoSide>(
                                     workload, or_throw(config::load_credentials(options.credentials)));
   std::unique_ptr<Side> peer;
-  if (!options.peer.empty() && !workload.never_stops) peer = std::make_unique<MumbleSide>(workload, cpu);
+  if (!options.peer.empty() && !workload.never_stops)
+    peer = std::make_unique<MumbleSide>(workload, servers.site);
 
   std::vector<Run> runs;
   for (const std::uint64_t seed : options.seeds) {
     const Duration length = std::chrono::round<Duration>(std::chrono::duration<double>(options.seconds));
     Run& run = runs.emplace_back(Run{{workload, seed, options.random_phases, length},
-                                     {{"workload", workload.name}, {"path", options.path}, {"seed", seed}}});
+                                     {{"workload", workload.name},
+                                      {"path", options.path},
+                                      {"network", servers.site.network ? "veth" : "loopback"},
+                                      {"seed", seed}}});
     run.report.update(measure_cost(*wilco, peer.get(), run.plan, size, options.rounds));
     if (options.junk != 0) run.report["under_junk"] = measure_flood(*wilco, run.plan, options.junk);
     if (is_interrupted()) break;
   }
   wilco->resize(0);
-  if (workload.never_stops && is_local) compare_with_battle(runs, cpu, size, options.rounds);
+  if (workload.never_stops && is_local) compare_with_battle(runs, servers, size, options.rounds);
   if (options.capacity || options.overload) {
     const std::uint32_t largest = largest_size(workload, options);
     if (peer) add_peer_capacity(runs, *peer, std::min(size, largest), largest);
@@ -160,7 +168,10 @@ void add_fanout_commands(CLI::App& app) {
   fanout.add_option("--workload", options->workload)->required()->check(CLI::IsMember(names));
   auto* vs =
       fanout.add_option("--vs", options->peer, "Measure this server too")->check(CLI::IsMember({"mumble"}));
-  fanout.add_option("--path", options->path, "How the relay sends")->check(CLI::IsMember({"socket"}));
+  auto* path = fanout.add_option("--path", options->path, "How the relay sends; xdp implies --veth")
+                   ->check(CLI::IsMember({"socket", "xdp"}));
+  auto* veth =
+      fanout.add_flag("--veth", options->veth, "Put the servers and the players in two network namespaces");
   fanout.add_option("--size", options->size, "Rooms, or a crowd's listeners")->check(CLI::Range(1, 20'000));
   fanout.add_option("--seconds", options->seconds, "Of each trial")
       ->check(CLI::Range(0.5, 3600.0))
@@ -177,7 +188,7 @@ void add_fanout_commands(CLI::App& app) {
       fanout.add_option("--junk", options->junk, "Then send the relay this many bad packets a second")
           ->check(CLI::Range(1000, 1'000'000));
   fanout.add_option("--credentials", options->credentials, "Load a running deployment, with its game.yaml")
-      ->excludes(vs, overload, junk);
+      ->excludes(vs, path, veth, overload, junk);
   fanout.callback([options] { run_fanout(*options); });
 
   CLI::App& sessions =
@@ -187,9 +198,9 @@ void add_fanout_commands(CLI::App& app) {
       ->check(CLI::Range(1, 50'000))
       ->capture_default_str();
   sessions.callback([options] {
-    const int cpu = divide_cpus();
+    const Site site = make_site(false);
     for (const std::uint64_t seed : options->seeds) {
-      print(measure_sessions(cpu, options->idle_clients, options->joining_clients, seed), options->json);
+      print(measure_sessions(site, options->idle_clients, options->joining_clients, seed), options->json);
     }
   });
 

@@ -85,6 +85,8 @@ Report measure_cost(WilcoSide& wilco, Side* peer, const TrialPlan& plan, std::ui
   if (!wilco.cpu_time()) return report;
   report["relay_frames_per_datagram"] = wilco.deployment().relay_metric("wilco_relay_frames_out_total") /
                                         wilco.deployment().relay_metric("wilco_relay_datagrams_out_total");
+  report["relay_xdp_percent"] = 100 * wilco.deployment().relay_metric("wilco_relay_xdp_datagrams_out_total") /
+                                wilco.deployment().relay_metric("wilco_relay_datagrams_out_total");
   report["memory_bytes_per_session"] = wilco.grown_bytes().value() / wilco.players();
   if (peer == nullptr) return report;
   const Report theirs = median_of(trials[peer]);
@@ -173,12 +175,12 @@ Report measure_flood(WilcoSide& wilco, const TrialPlan& plan, std::uint32_t pack
   return report;
 }
 
-Report measure_sessions(int cpu, std::uint32_t idle_clients, std::uint32_t joining_clients,
+Report measure_sessions(const Site& site, std::uint32_t idle_clients, std::uint32_t joining_clients,
                         std::uint64_t seed) {
   const Workload& battle = workload_named("battle");
   Report report;
   {
-    WilcoSide wilco(battle, cpu);
+    WilcoSide wilco(battle, {site});
     wilco.resize(idle_clients);
     idle_for(wilco, 2s);
     const Process& relay = wilco.deployment().relay();
@@ -192,7 +194,7 @@ Report measure_sessions(int cpu, std::uint32_t idle_clients, std::uint32_t joini
               {"idle_relay_bytes_per_client", wilco.grown_bytes().value() / idle_clients}};
   }
 
-  WilcoSide wilco(battle, cpu);
+  WilcoSide wilco(battle, {site});
   const std::uint32_t talking = battle.players(battle.usual_size);
   wilco.game().admit(talking + joining_clients);
   wilco.resize(talking);

@@ -31,7 +31,7 @@ Report measure_overload(WilcoSide& wilco, const TrialPlan& plan, const Capacity&
 Report measure_flood(WilcoSide& wilco, const TrialPlan& plan, std::uint32_t packets_per_second);
 
 // What connected, silent clients cost, and what a rush of arrivals does to those who are talking.
-Report measure_sessions(int cpu, std::uint32_t idle_clients, std::uint32_t joining_clients,
+Report measure_sessions(const Site& site, std::uint32_t idle_clients, std::uint32_t joining_clients,
                         std::uint64_t seed);
 
 }  // namespace wilco::bench

@@ -1,6 +1,6 @@
 #include "clients/bench/fanout/flood.h"
 
-#include "clients/bench/common/loopback.h"
+#include "clients/bench/common/sockets.h"
 #include "libs/wire/handshake.h"
 
 namespace wilco::bench {
@@ -32,7 +32,7 @@ std::vector<ByteVector> make_junk(const wire::Token& token, const ByteVector& up
 std::jthread start_flood(const wire::Token& token, const ByteVector& uplink,
                          std::uint32_t packets_per_second) {
   // Only ever the relay that this program has started.
-  Descriptor socket = connect_to(loopback(token.relays.front().port), SOCK_DGRAM).value();
+  Descriptor socket = connect_to(loop::parse_literal(token.relays.front()).value(), SOCK_DGRAM).value();
   return std::jthread(
       [=, socket = std::move(socket), junk = make_junk(token, uplink)](const std::stop_token& stop) mutable {
         std::array<iovec, kJunkInBatch> vectors{};

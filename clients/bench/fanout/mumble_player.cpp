@@ -38,11 +38,12 @@ std::uint32_t read_varint(wire::Reader& reader) {
 
 }  // namespace
 
-MumblePlayer::MumblePlayer(Player number, SSL_CTX* tls, std::uint16_t port)
+MumblePlayer::MumblePlayer(Player number, SSL_CTX* tls, const loop::SocketAddress& server,
+                           const std::optional<loop::SocketAddress>& from)
     : number_(number),
-      tcp_(connect_to(loopback(port), SOCK_STREAM).value()),
+      tcp_(connect_to(server, SOCK_STREAM, from).value()),
       tls_(SSL_new(tls), SSL_free),
-      udp_(StampedSocket::open(loopback(port)).value()) {
+      udp_(StampedSocket::open(server, from).value()) {
   const int on = 1;
   const timeval patience{.tv_sec = 60};
   setsockopt(tcp_.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);

@@ -14,7 +14,8 @@ namespace wilco::bench {
 class MumblePlayer {
  public:
   // Returns when it has logged in.
-  MumblePlayer(Player number, SSL_CTX* tls, std::uint16_t port);
+  MumblePlayer(Player number, SSL_CTX* tls, const loop::SocketAddress& server,
+               const std::optional<loop::SocketAddress>& from);
 
   // Target 0 is the whole server; 1 to 30 are lists of sessions.
   void set_target(std::uint8_t id, const std::vector<std::uint32_t>& sessions);

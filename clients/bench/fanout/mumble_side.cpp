@@ -20,22 +20,24 @@ std::string find_mumble_server() {
 
 }  // namespace
 
-MumbleSide::MumbleSide(const Workload& workload, int cpu)
-    : workload_(workload), port_(free_port()), tls_(SSL_CTX_new(TLS_client_method()), SSL_CTX_free) {
+MumbleSide::MumbleSide(const Workload& workload, const Site& site)
+    : workload_(workload),
+      site_(site),
+      port_(free_port()),
+      tls_(SSL_CTX_new(TLS_client_method()), SSL_CTX_free) {
   const std::filesystem::path& folder = folder_.path();
   std::ofstream(folder / "mumble.ini") << fmt::format(
-      "host=127.0.0.1\nport={}\nusers=20000\nbandwidth=558000\nautobanAttempts=0\ntimeout=3600\nbonjour="
-      "False\n"
-      "logdays=-1\ndatabase={}\nlogfile={}\n",
-      port_, (folder / "mumble.sqlite").string(), (folder / "mumble.log").string());
+      "host={}\nport={}\nusers=20000\nbandwidth=558000\nautobanAttempts=0\ntimeout=3600\n"
+      "bonjour=False\nlogdays=-1\ndatabase={}\nlogfile={}\n",
+      site.host, port_, (folder / "mumble.sqlite").string(), (folder / "mumble.log").string());
   // Started by root, it becomes this user.
   const passwd* user = getpwnam("mumble-server");
   if (geteuid() == 0 && user != nullptr && chown(folder.c_str(), user->pw_uid, user->pw_gid) != 0) {
     throw std::system_error(errno, std::generic_category(), folder);
   }
   server_.emplace(std::vector<std::string>{find_mumble_server(), "-fg", "-ini", folder / "mumble.ini"},
-                  folder / "output.log", cpu);
-  server_->wait_until([&] { return connect_to(loopback(port_), SOCK_STREAM).has_value(); });
+                  folder / "output.log", site);
+  server_->wait_until([&] { return connect_to(site.address(port_), SOCK_STREAM).has_value(); });
   bytes_at_start_ = server_->resident_bytes();
 }
 
@@ -47,7 +49,7 @@ void MumbleSide::resize(std::uint32_t players) {
   wait_for_calm();
   const Player first_new = this->players();
   for (Player player = first_new; player < players; ++player) {
-    players_.emplace_back(player, tls_.get(), port_);
+    players_.emplace_back(player, tls_.get(), site_.address(port_), site_.address_of_player(player));
     if (player % 256 == 0) discard_control_messages();
   }
   for (Player player = first_new; player < players && !workload_.is_one_room(); ++player) set_targets(player);

@@ -10,7 +10,7 @@ namespace wilco::bench {
 // A real Mumble server. One room is its root channel; several are voice targets.
 class MumbleSide final : public Side {
  public:
-  MumbleSide(const Workload& workload, int cpu);
+  MumbleSide(const Workload& workload, const Site& site);
 
   void resize(std::uint32_t players) override;
   void begin(Player talker, std::size_t net, Time now) override;
@@ -31,6 +31,7 @@ class MumbleSide final : public Side {
   void wait_for_calm();
 
   const Workload& workload_;
+  Site site_;
   ScratchFolder folder_;
   std::uint16_t port_;
   std::size_t bytes_at_start_ = 0;

@@ -37,8 +37,9 @@ Duration wall_minus_steady() {
 
 }  // namespace
 
-std::optional<StampedSocket> StampedSocket::open(const loop::SocketAddress& peer) {
-  auto descriptor = connect_to(peer, SOCK_DGRAM | SOCK_NONBLOCK);
+std::optional<StampedSocket> StampedSocket::open(const loop::SocketAddress& peer,
+                                                 const std::optional<loop::SocketAddress>& from) {
+  auto descriptor = connect_to(peer, SOCK_DGRAM | SOCK_NONBLOCK, from);
   const int on = 1;
   if (!descriptor || setsockopt(descriptor->get(), SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof on) != 0)
     return std::nullopt;

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "clients/bench/common/loopback.h"
+#include "clients/bench/common/sockets.h"
 
 namespace wilco::bench {
 
@@ -10,7 +10,8 @@ namespace wilco::bench {
 // read now and then, and the kernel says when each datagram came.
 class StampedSocket {
  public:
-  static std::optional<StampedSocket> open(const loop::SocketAddress& peer);
+  static std::optional<StampedSocket> open(const loop::SocketAddress& peer,
+                                           const std::optional<loop::SocketAddress>& from);
 
   void send(Bytes datagram) const;
   void drain(const std::function<void(MutableBytes datagram, Time arrived_at)>& on_datagram) const;

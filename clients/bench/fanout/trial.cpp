@@ -22,7 +22,8 @@ double seconds(Duration time) { return std::chrono::duration<double>(time).count
 struct CpuReading {
   explicit CpuReading(const Side& side) : server(side.cpu_time()) {}
   std::optional<Duration> server;
-  Duration generator = cpu_time_of(CLOCK_PROCESS_CPUTIME_ID);
+  // Not the process's own time, which leaves out some of what the kernel does to receive for it.
+  Duration generator_idle = idle_time_of_this_cpu();
   Time at = loop::now();
 };
 
@@ -38,7 +39,7 @@ Trial summarise(const Tally& tally, Duration length, const CpuReading& before, c
               .delay_p99_ms = tally.delays.percentile_ms(0.99),
               .wire_bytes_per_frame = static_cast<double>(tally.wire_bytes) / delivered,
               .frames_per_datagram = delivered / static_cast<double>(tally.datagrams),
-              .generator_cpu = seconds(after.generator - before.generator) / elapsed};
+              .generator_cpu = 1 - seconds(after.generator_idle - before.generator_idle) / elapsed};
   if (before.server) trial.server_cpu = seconds(*after.server - *before.server) / elapsed;
   return trial;
 }

@@ -16,8 +16,8 @@ const std::vector<loop::SocketAddress>& resolve_once(const model::Address& addre
 
 }  // namespace
 
-WilcoPlayer::WilcoPlayer(Player number, wire::Token token)
-    : number_(number), link_(std::move(token), *this, *this, crypto::system_random()) {}
+WilcoPlayer::WilcoPlayer(Player number, wire::Token token, const Site& site)
+    : number_(number), site_(site), link_(std::move(token), *this, *this, crypto::system_random()) {}
 
 void WilcoPlayer::serve(Ears& ears) {
   ears_ = &ears;
@@ -32,7 +32,7 @@ void WilcoPlayer::serve(Ears& ears) {
 
   for (const link::Route& route : std::exchange(to_open_, {})) {
     for (const loop::SocketAddress& peer : resolve_once(route.address)) {
-      auto socket = StampedSocket::open(peer);
+      auto socket = StampedSocket::open(peer, site_.address_of_player(number_));
       if (!socket) continue;
       paths_.push_back({link::PathId{++paths_opened_}, *std::move(socket)});
       link_.on_path(route, paths_.back().id, loop::now());

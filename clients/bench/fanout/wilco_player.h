@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "clients/bench/common/site.h"
 #include "clients/bench/fanout/side.h"
 #include "clients/bench/fanout/stamped_socket.h"
 #include "clients/sdk/link/link.h"
@@ -11,7 +12,7 @@ namespace wilco::bench {
 // The SDK's own Link, over UDP, with no audio behind it.
 class WilcoPlayer final : link::Network, link::Observer {
  public:
-  WilcoPlayer(Player number, wire::Token token);
+  WilcoPlayer(Player number, wire::Token token, const Site& site);
 
   // Throws if the relay has closed the connection for good.
   void serve(Ears& ears);
@@ -40,6 +41,7 @@ class WilcoPlayer final : link::Network, link::Observer {
   }
 
   Player number_;
+  const Site& site_;
   Ears* ears_ = nullptr;
   std::vector<Path> paths_;
   std::vector<link::Route> to_open_;

@@ -12,9 +12,10 @@ constexpr std::uint32_t kJoinersInWave = 500;
 
 }  // namespace
 
-WilcoSide::WilcoSide(const Workload& workload, int cpu)
+WilcoSide::WilcoSide(const Workload& workload, const Deployment::Options& options)
     : workload_(workload),
-      deployment_(std::in_place, Deployment::Options{cpu}),
+      site_(options.site),
+      deployment_(options),
       game_(deployment_->credentials("game"), workload) {}
 
 WilcoSide::WilcoSide(const Workload& workload, config::Credentials credentials)
@@ -35,7 +36,7 @@ void WilcoSide::resize(std::uint32_t players) {
 void WilcoSide::start_joining(std::uint32_t players) {
   game_.admit(players);
   for (Player player = this->players(); player < players; ++player)
-    players_.emplace_back(player, game_.token(player));
+    players_.emplace_back(player, game_.token(player), site_);
 }
 
 void WilcoSide::begin(Player talker, std::size_t net, Time now) {

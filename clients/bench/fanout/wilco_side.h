@@ -10,8 +10,8 @@ namespace wilco::bench {
 
 class WilcoSide final : public Side {
  public:
-  // Starts control and a relay, both on `cpu`.
-  WilcoSide(const Workload& workload, int cpu);
+  // Starts control and a relay.
+  WilcoSide(const Workload& workload, const Deployment::Options& options);
   // Uses a deployment that is running.
   WilcoSide(const Workload& workload, config::Credentials credentials);
 
@@ -42,6 +42,7 @@ class WilcoSide final : public Side {
 
  private:
   const Workload& workload_;
+  Site site_;
   std::optional<Deployment> deployment_;
   std::size_t bytes_at_start_ = deployment_ ? deployment_->relay().resident_bytes() : 0;
   GameServer game_;

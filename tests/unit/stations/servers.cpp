@@ -68,7 +68,7 @@ void Icecast::start() {
     try {
       process_->wait_until([&] {
         std::this_thread::sleep_for(std::chrono::milliseconds(100));
-        return bench::http_get(port_, "/status-json.xsl").has_value();
+        return bench::http_get(bench::Site().address(port_), "/status-json.xsl").has_value();
       });
       return;
     } catch (const std::runtime_error&) {
@@ -84,7 +84,7 @@ void Icecast::stop() {
 
 void Icecast::broadcast(const Encoding& encoding, int head_start) {
   if (programme_.empty()) programme_ = encode_programme(encoding, kProgrammeSeconds);
-  auto socket = bench::connect_to(bench::loopback(port_), SOCK_STREAM).value();
+  auto socket = bench::connect_to(bench::Site().address(port_), SOCK_STREAM).value();
   send_text(
       socket,
       fmt::format("PUT /live HTTP/1.0\r\nAuthorization: Basic c291cmNlOnRlc3Q=\r\nContent-Type: {}\r\n\r\n",
@@ -104,7 +104,7 @@ void Icecast::broadcast(const Encoding& encoding, int head_start) {
 }
 
 int Icecast::listeners() const {
-  const std::string status = bench::http_get(port_, "/status-json.xsl").value_or("");
+  const std::string status = bench::http_get(bench::Site().address(port_), "/status-json.xsl").value_or("");
   const std::string_view key = "\"listeners\":";
   const std::size_t at = status.find(key);
   return at == std::string::npos ? -1 : std::stoi(status.substr(at + key.size()));
@@ -115,7 +115,7 @@ std::string Icecast::url(const std::string& path) const {
 }
 
 CannedServer::CannedServer(std::string response) : socket_(socket(AF_INET, SOCK_STREAM, 0)) {
-  const loop::SocketAddress address = bench::loopback(port_);
+  const loop::SocketAddress address = bench::Site().address(port_);
   if (bind(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       listen(socket_.get(), 8) != 0) {
     throw std::runtime_error("cannot listen");

@@ -6,8 +6,8 @@
 #include <mutex>
 #include <thread>
 
-#include "clients/bench/common/loopback.h"
 #include "clients/bench/common/process.h"
+#include "clients/bench/common/sockets.h"
 #include "tests/signals/signals.h"
 
 namespace wilco::testing {

@@ -9,7 +9,17 @@ import pytest
 os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
 os.environ["GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS"] = "20"
 
-from rig import Cluster, Postgres, speech  # noqa: E402
+from rig import Cluster, Postgres, Relay, namespaces, speech  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--xdp", action="store_true", help="every relay sends by AF_XDP; it needs root")
+
+
+def pytest_configure(config):
+    if config.getoption("xdp"):
+        namespaces.route_loopback_through_a_wire()
+        Relay.xdp_interface = namespaces.WIRE
 
 
 @pytest.fixture

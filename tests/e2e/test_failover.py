@@ -143,8 +143,8 @@ def test_a_token_outlives_every_relay_that_it_names(empty_cluster):
 def test_a_room_goes_to_its_region_and_elsewhere_when_that_has_no_relay(cluster):
     east, west = (cluster.start_relay("--region", region) for region in ("east", "west"))
     for number in range(3):
-        token = cluster.api.AdmitSession(room=f"room-{number}", region="west", session={"player": "ann"}).token
-        bot = cluster.bot(token)
+        admitted = cluster.api.AdmitSession(room=f"room-{number}", region="west", session={"player": "ann"})
+        bot = cluster.bot(admitted.token)
         assert bot.events("connected", relay=west.name)
     assert west.stop() == 0
     assert bot.wait_for("connected", 2)["relay"] in (cluster.relay.name, east.name)

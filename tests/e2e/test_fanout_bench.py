@@ -1,6 +1,7 @@
 """wilco-bench fanout counts rightly. Nothing here depends on how fast the machine is."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -31,6 +32,15 @@ def test_both_servers_deliver_to_just_the_right_players(workload, size):
         assert 95 < report[f"{side}delivered_percent"] <= 100
     theirs, ours = report["peer_cpu_ns_per_frame"], report["cpu_ns_per_frame"]
     assert report["cost_ratio"] == pytest.approx(theirs / ours, 0.01)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="NOT RUN: making a network namespace needs root")
+def test_across_a_veth_the_relay_sends_by_xdp():
+    report = bench("--workload", "crowd", "--size", 40, "--seconds", 1, "--vs", "mumble", "--path", "xdp")
+    assert report["network"] == "veth" and report["relay_xdp_percent"] > 80
+    for side in ("", "peer_"):
+        assert report[f"{side}wrong_frames"] == 0
+        assert 95 < report[f"{side}delivered_percent"] <= 100
 
 
 def test_it_loads_a_running_deployment_and_leaves_no_room(cluster):

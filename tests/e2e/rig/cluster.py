@@ -23,12 +23,14 @@ class Cluster:
 
     def __exit__(self, *_):
         crashed = [each.name for each in self.processes if each.popen.poll() in (-6, -11)]
+        not_by_xdp = [relay.name for relay in self.relays if relay.has_shunned_xdp()]
         for process in reversed(self.processes):
             process.kill()
             print(f"---- {process.name}\n{process.log[-3000:]}{process.stdout_path.read_text()[-1500:]}")
         for api in self._apis:
             api.channel.close()
         assert not crashed, f"crashed: {crashed}"
+        assert not not_by_xdp, f"sent voice, but not by AF_XDP: {not_by_xdp}"
 
     def own(self, process):
         """Starts any Process, and ends it with the test."""

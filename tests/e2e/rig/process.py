@@ -10,6 +10,8 @@ ROOT = Path(__file__).resolve().parents[3]
 BIN = Path(os.environ.get("WILCO_BIN", ROOT / "build/release/bin")).resolve()
 PATIENCE = 30  # Seconds. Only a failing test waits this long.
 
+PORTS = range(10000, 32700)  # Below the kernel's ephemeral range: see free_port.
+
 _ports_given = set()
 
 
@@ -36,7 +38,7 @@ def free_port(count=1):
     """The first of `count` free ports in a row. They are below the kernel's ephemeral range, so that no
     outgoing connection takes one while its service restarts."""
     while True:
-        first = random.SystemRandom().randrange(10000, 32000)
+        first = random.SystemRandom().choice(PORTS[:-count])
         ports = set(range(first, first + count))
         if not ports & _ports_given and all(map(_is_free, ports)):
             _ports_given.update(ports)

@@ -54,9 +54,20 @@ class Control(Service):
 
 
 class Relay(Service):
+    xdp_interface = None  # For all of them.
+
     def __init__(self, folder, name, credentials, flags=(), env=None, host="127.0.0.1", workers=1, port=None):
         self.port = port or free_port(workers)
         self.address = f"{host}:{self.port}"
         command = [BIN / "wilco-relay", "--credentials", credentials, "--listen", self.address,
                    "--name", name, "--workers", workers, *flags]
+        if self.xdp_interface and "--xdp" not in flags:
+            command += ["--xdp", self.xdp_interface]
         super().__init__(folder, name, command, env)
+
+    def has_shunned_xdp(self):
+        """Whether it was to use AF_XDP, and has carried a second of speech without."""
+        if not self.xdp_interface or not self.running or self.get("/healthz")[0] != 200:
+            return False
+        return (self.metric("wilco_relay_frames_out_total") > 50
+                and self.metric("wilco_relay_xdp_datagrams_out_total") == 0)

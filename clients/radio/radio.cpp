@@ -1,0 +1,123 @@
+#include "clients/radio/radio.h"
+
+#include <algorithm>
+
+#include "clients/radio/log.h"
+
+namespace wilco::radio {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kMostCalls = 200;
+
+void note_device(const char* what, sdk::DeviceStatus& shown, sdk::DeviceStatus status) {
+  const auto describe = [](const sdk::DeviceStatus& device) -> std::string {
+    if (device.state == sdk::DeviceState::kOpen) return device.name.empty() ? "default" : device.name;
+    return device.state == sdk::DeviceState::kOff ? "off" : device.message;
+  };
+  if (describe(status) != describe(shown)) log(what, describe(status));
+  shown = std::move(status);
+}
+
+}  // namespace
+
+sdk::Result<std::unique_ptr<Radio>> Radio::create(const sdk::Settings& settings) {
+  auto client = sdk::Client::create({.settings = settings});
+  if (!client.ok()) return client.error();
+  std::unique_ptr<Radio> radio(new Radio(*std::move(client)));
+  auto devices = sdk::Devices::open(*radio->client);
+  if (!devices.ok()) return devices.error();
+  radio->devices_ = *std::move(devices);
+  return radio;
+}
+
+void Radio::update(Clock::time_point now) {
+  now_ = now;
+  while (const auto event = client->poll_event()) std::visit([this](const auto& each) { on(each); }, *event);
+  hud = client->hud();
+  note_device("microphone", input, devices_->input());
+  note_device("output", output, devices_->output());
+
+  if (hud.refusal) refused_until_ = now + 3s;
+  if (now >= refused_until_) refused.reset();
+  if (now >= next_measure_ && in_room_) {
+    round_trip = std::chrono::ceil<std::chrono::milliseconds>(client->stats().round_trip);
+    next_measure_ = now + 5s;
+  }
+}
+
+void Radio::join(std::string_view token) {
+  const sdk::Status joined = client->join(token);
+  join_error = joined.ok() ? "" : joined.error().message;
+  if (!joined.ok()) log("token", join_error);
+}
+
+void Radio::change(const sdk::Settings& next) {
+  if (const sdk::Status changed = client->set_settings(next); changed.ok()) {
+    settings = next;
+  } else {
+    log("settings", changed.error().message);
+  }
+}
+
+void Radio::cycle_net() {
+  client->cycle_net();
+  if (client->hud().selected_net != hud.selected_net) beep(1320, 35ms);
+}
+
+void Radio::set_mic_test(bool on) {
+  if (on == mic_test_) return;
+  mic_test_ = on;
+  client->set_mic_test(on);
+}
+
+std::string Radio::net_name(const std::string& id) const {
+  const auto found = std::ranges::find(nets, id, &sdk::Net::id);
+  return found != nets.end() ? found->name : id;
+}
+
+void Radio::on(const sdk::Connected& event) {
+  in_room_ = true;
+  relay = event.relay;
+  next_measure_ = now_;
+  log("connected", relay);
+}
+
+void Radio::on(const sdk::Reconnecting& /*event*/) { log("reconnecting", relay); }
+
+void Radio::on(const sdk::Disconnected& event) {
+  in_room_ = false;
+  nets.clear();
+  if (event.reason != sdk::DisconnectReason::kLeft) join_error = event.message;
+  log("disconnected", to_string(event.reason));
+}
+
+void Radio::on(const sdk::NetsChanged& /*event*/) { nets = client->nets(); }
+
+void Radio::on(const sdk::TransmissionStarted& event) {
+  calls.push_front({event.talker, net_name(event.talker.net), std::chrono::system_clock::now()});
+  if (calls.size() > kMostCalls) calls.pop_back();
+}
+
+void Radio::on(const sdk::TransmissionEnded& event) {
+  for (Call& call : calls) {
+    if (call.talker.transmission == event.talker.transmission) call.ended = now_;
+  }
+}
+
+void Radio::on(const sdk::Granted& /*event*/) { refused.reset(); }
+
+void Radio::on(const sdk::Refused& event) {
+  refused = event;
+  refused_until_ = now_ + 3s;
+  beep(330, 160ms);
+  log("refused", to_string(event.reason));
+}
+
+void Radio::beep(float hz, std::chrono::milliseconds length) {
+  if (const auto tone = sdk::Sound::tone(hz, length); tone.ok())
+    (void)client->play(*tone, {.layer = sdk::Layer::kUi, .gain = 0.3F});
+}
+
+}  // namespace wilco::radio

@@ -1,0 +1,135 @@
+#include <fmt/format.h>
+
+#include "clients/radio/controls.h"
+#include "clients/radio/plain_text.h"
+#include "clients/radio/views.h"
+#include "clients/radio/widgets.h"
+
+namespace wilco::radio {
+namespace {
+
+constexpr std::size_t kTalkerRows = 3;
+
+std::string why_refused(const sdk::Refused& refused, const Radio& radio) {
+  const std::string net = radio.net_name(refused.net);
+  switch (refused.reason) {
+    case sdk::Refusal::kBusy:
+      return "Busy: hold on for a turn on " + net;
+    case sdk::Refusal::kMuted:
+      return "Refused: you are muted";
+    case sdk::Refusal::kNotMember:
+      return "Refused: you are not on " + net;
+    case sdk::Refusal::kVoiceOff:
+      return "Refused: voice is off on the server";
+    default:
+      return "Refused: you may not speak on " + net;
+  }
+}
+
+// What the player most needs to know. Empty if all is ready.
+std::pair<std::string, Colour> hud_status(const Radio& radio) {
+  const sdk::Hud& hud = radio.hud;
+  if (radio.mic_test()) return {"Microphone test: only you hear it", colour::kAmber};
+  if (hud.state == sdk::VoiceState::kNotJoined || hud.state == sdk::VoiceState::kDisconnected)
+    return {"Not in a room", colour::kDim};
+  if (hud.state != sdk::VoiceState::kOn) return {capitalised(hud.message), colour::kAmber};
+  if (radio.refused) return {why_refused(*radio.refused, radio), colour::kAmber};
+  if (hud.transmitting()) return {"Transmitting on " + radio.net_name(hud.transmitting_on), colour::kRed};
+  if (hud.muted) return {"You are muted", colour::kAmber};
+  if (!radio.settings.transmit) return {"Listening only: the microphone is off", colour::kDim};
+  if (radio.input.state == sdk::DeviceState::kUnavailable)
+    return {"Listening only: no microphone", colour::kAmber};
+  if (radio.settings.key_mode != sdk::KeyMode::kPtt) return {"Speak to transmit", colour::kDim};
+  return {};
+}
+
+void draw_status(Box row, const Radio& radio) {
+  if (const auto [status, colour] = hud_status(radio); !status.empty()) {
+    text(row, status, Type::kSmall, colour);
+    return;
+  }
+  key_hint(row, key_label(kPrimaryKey), "hold to talk", colour::kAmber);
+  if (!radio.hud.secondary_net.empty())
+    key_hint(row, key_label(kSecondaryKey), radio.net_name(radio.hud.secondary_net), colour::kBlue);
+}
+
+void draw_tx_light(ImVec2 centre, const sdk::Hud& hud) {
+  constexpr float kRadius = 21;
+  Colour letters = colour::kFaint;
+  dot(centre, kRadius, colour::kBackground);
+  if (hud.transmitting()) {
+    const float level = loudness(hud.mic_level);
+    for (const float halo : {3.0F, 6.0F, 9.0F})
+      dot(centre, kRadius + halo, faded(colour::kRed, 0.12F * level));
+    dot(centre, kRadius, faded(colour::kRed, 0.3F + 0.7F * level));
+    letters = colour::kText;
+  } else if (hud.refusal) {
+    letters = colour::kAmber;
+  }
+  canvas().AddCircle(centre, kRadius, hud.transmitting() ? colour::kRed : faded(letters, 0.6F), 48, 1.5F);
+  text({centre.x - 20, centre.y - 20, 40, 40}, "TX", Type::kStrong, letters, Align::kCentre);
+}
+
+void draw_on_air(Box box, const Radio& radio) {
+  const auto& talkers = radio.hud.on_air;
+  Box heading = box.cut_top(16, 4);
+  text(heading, "ON THE AIR", Type::kLabel, colour::kDim);
+  if (talkers.size() > kTalkerRows) {
+    text(heading, fmt::format("and {} more", talkers.size() - kTalkerRows), Type::kSmall, colour::kGreen,
+         Align::kRight);
+  }
+  if (talkers.empty()) {
+    text(box.cut_top(23), radio.settings.layers.voice ? "Nobody" : "The voice layer is off", Type::kSmall,
+         radio.settings.layers.voice ? colour::kFaint : colour::kAmber);
+  }
+  for (const sdk::Talker& talker : std::span(talkers).first(std::min(talkers.size(), kTalkerRows))) {
+    Box row = box.cut_top(23);
+    draw_emblem(row.cut_left(16, 8).centre(), 8, colour::kGreen);
+    const Box net = Box(row).cut_right(110);
+    row.cut_right(text(net, radio.net_name(talker.net), Type::kSmall, colour::kDim, Align::kRight), 8);
+    text(row, talker.callsign, Type::kStrong, colour::kGreen);
+  }
+}
+
+// Words stay after the speech, for as long as they take to read.
+bool is_subtitled(const Call& call, Clock::time_point now) {
+  const auto linger =
+      std::chrono::milliseconds(1500 + 30 * std::min<std::size_t>(call.talker.text.size(), 200));
+  return !call.talker.subtitle.empty() && (!call.ended || now < *call.ended + linger);
+}
+
+void draw_subtitles(Box box, const Radio& radio, Clock::time_point now) {
+  const float line = height_of({""}, Type::kSmall);
+  for (const Call& call : radio.calls) {
+    if (box.h < line + 8) return;
+    if (!is_subtitled(call, now)) continue;
+    const auto lines = wrap(call.talker.subtitle, Type::kSmall, box.w - 2 * kPadding,
+                            static_cast<std::size_t>((box.h - 8) / line));
+    const Box strip = box.cut_top(height_of(lines, Type::kSmall) + 8, 3);
+    fill(strip, colour::kRaised);
+    paragraph(strip.inset(kPadding, 4), lines, Type::kSmall, call.ended ? colour::kDim : colour::kText);
+  }
+}
+
+}  // namespace
+
+void draw_hud(Box& column, const Radio& radio, Clock::time_point now) {
+  if (radio.settings.subtitles) draw_subtitles(column.cut_bottom(102, 6), radio, now);
+  Box inside = card(column.cut_bottom(234, kGap));
+  const sdk::Hud& hud = radio.hud;
+
+  Box top = inside.cut_top(54, 8);
+  draw_tx_light(top.cut_right(48, 12).centre(), hud);
+  text(top.cut_top(16, 2), "SELECTED NET", Type::kLabel, colour::kDim);
+  const bool has_net = !hud.selected_net_name.empty();
+  text(top, has_net ? hud.selected_net_name : "None", Type::kHuge, has_net ? colour::kAmber : colour::kLine);
+
+  // It rests while nothing is keyed, or the room's noise would keep the window repainting.
+  meter(inside.cut_top(5, 10), hud.transmitting_on.empty() ? 0 : hud.mic_level,
+        hud.transmitting() ? colour::kRed : colour::kFaint);
+  draw_status(inside.cut_top(22, 9), radio);
+  fill(inside.cut_top(1, 10), colour::kLine, 0);
+  draw_on_air(inside, radio);
+}
+
+}  // namespace wilco::radio

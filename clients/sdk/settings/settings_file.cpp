@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <fstream>
 
+#include "clients/sdk/settings/yaml_text.h"
 #include "libs/model/limits.h"
 #include "libs/model/paths.h"
 #include "libs/model/result.h"
@@ -45,37 +46,53 @@ int replace_file(const std::filesystem::path& path, std::string text) {
   if (file < 0) return file;
 
   int result = write_and_sync(file, text);
+  std::error_code absent;
+  if (const auto old = std::filesystem::status(path, absent); !absent)
+    file_call(uv_fs_fchmod, file, static_cast<int>(old.permissions()));
   file_call(uv_fs_close, file);
   if (result >= 0) result = file_call(uv_fs_rename, temporary.c_str(), target.c_str());
   if (result < 0) file_call(uv_fs_unlink, temporary.c_str());
   return result;
 }
 
-}  // namespace
+struct SettingsFile {
+  std::optional<std::string> text;  // Absent if there is no file.
+  Settings settings;
+};
 
-Result<Settings> load_settings(const std::filesystem::path& path) {
+Result<SettingsFile> read_settings_file(const std::filesystem::path& path) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
-  if (error == std::errc::no_such_file_or_directory) return Settings{};
+  if (error == std::errc::no_such_file_or_directory) return SettingsFile{};
   if (error) return about_file(path, ErrorCode::kIo, error.message());
   if (size > model::kMaxConfigFileBytes)
     return about_file(path, ErrorCode::kLimitReached, "it is over 1 MiB");
 
-  std::string text(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text))) {
-    return about_file(path, ErrorCode::kIo, std::generic_category().message(errno));
-  }
+  // To the end of what was opened, which another program's save may have replaced since it was measured.
+  std::ifstream file(path, std::ios::binary);
+  std::string text(model::kMaxConfigFileBytes + 1, '\0');
+  file.read(text.data(), std::ssize(text));
+  if (!file.eof()) return about_file(path, ErrorCode::kIo, std::generic_category().message(errno));
+  text.resize(file.gcount());
   auto settings = parse_settings(text);
   if (!settings.ok()) return about_file(path, settings.error().code, settings.error().message);
-  return settings;
+  return SettingsFile{std::move(text), *std::move(settings)};
+}
+
+}  // namespace
+
+Result<Settings> load_settings(const std::filesystem::path& path) {
+  auto file = read_settings_file(path);
+  if (!file.ok()) return file.error();
+  return std::move(file->settings);
 }
 
 Status save_settings(const Settings& settings, const std::filesystem::path& path) {
   WILCO_TRY(settings.validate());
-  if (const auto old = load_settings(path); !old.ok()) {
-    return Error{old.error().code, old.error().message + " (the file was left as it is)"};
-  }
-  std::string text = format_settings(settings);
+  const auto old = read_settings_file(path);
+  if (!old.ok()) return Error{old.error().code, old.error().message + " (the file was left as it is)"};
+  std::string text =
+      old->text ? revise_settings(*old->text, old->settings, settings) : format_settings(settings);
   if (text.size() > model::kMaxConfigFileBytes) {
     return about_file(path, ErrorCode::kLimitReached, "the settings would be over 1 MiB");
   }

@@ -1,18 +1,47 @@
 #include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <optional>
 #include <set>
+#include <sstream>
 
-#include "libs/model/result.h"
+#include "clients/sdk/settings/yaml_text.h"
 #include "libs/model/text.h"
 #include "wilco/settings_file.h"
 
 namespace wilco::sdk {
 namespace {
 
-Error at_line(const YAML::Mark& mark, std::string_view message) {
-  return {ErrorCode::kInvalidArgument, fmt::format("line {}: {}", std::max(mark.line, 0) + 1, message)};
+struct Fault {
+  YAML::Mark mark;
+  std::string cause;
+};
+
+struct DocumentStart final : YAML::EventHandler {
+  using At = const YAML::Mark&;
+  using Name = const std::string&;
+
+  void OnDocumentStart(At at) override { mark = at; }
+  void OnMapStart(At, Name, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceStart(At, Name, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnScalar(At, Name, YAML::anchor_t, Name) override {}
+  void OnAlias(At, YAML::anchor_t) override {}
+  void OnNull(At, YAML::anchor_t) override {}
+  void OnMapEnd() override {}
+  void OnSequenceEnd() override {}
+  void OnDocumentEnd() override {}
+
+  YAML::Mark mark;
+};
+
+// YAML::Load ignores what follows the first document, and YAML::LoadAll never ends on a stray comma.
+std::optional<Fault> find_second_document(const std::string& yaml) {
+  std::istringstream input(yaml);
+  YAML::Parser parser(input);
+  DocumentStart start;
+  if (!parser.HandleNextDocument(start) || !parser.HandleNextDocument(start)) return std::nullopt;
+  return Fault{start.mark, "this does not line up with the settings above, or starts a second YAML document"};
 }
 
 bool is_group(std::string_view key) {
@@ -32,38 +61,47 @@ std::optional<std::string> text_of(const YAML::Node& node, bool may_be_list) {
   return list;
 }
 
-Status read_map(const YAML::Node& map, const std::string& prefix, Settings& settings) {
+std::optional<Fault> read_map(const YAML::Node& map, const std::string& prefix, Settings& settings) {
   std::set<std::string> seen;
   for (const auto& entry : map) {
     const YAML::Mark mark = entry.first.Mark();
     const std::string key = prefix + entry.first.Scalar();
-    if (!seen.insert(key).second) return at_line(mark, fmt::format("{} is set twice", model::quoted(key)));
+    if (!seen.insert(key).second) return Fault{mark, fmt::format("{} is set twice", model::quoted(key))};
     if (is_group(key) && (entry.second.IsMap() || entry.second.IsNull())) {
-      WILCO_TRY(read_map(entry.second, key + ".", settings));
+      if (auto fault = read_map(entry.second, key + ".", settings)) return fault;
       continue;
     }
     const auto text = text_of(entry.second, is_group(key));
-    if (!text) return at_line(mark, fmt::format("{} takes one value", model::quoted(key)));
+    if (!text) return Fault{mark, fmt::format("{} takes one value", model::quoted(key))};
     if (const Status status = settings.set(key, *text); !status.ok())
-      return at_line(mark, status.error().message);
+      return Fault{mark, status.error().message};
   }
-  return {};
+  return std::nullopt;
+}
+
+std::optional<Fault> read_document(const std::string& yaml, Settings& settings) {
+  try {
+    const YAML::Node root = YAML::Load(yaml);
+    if (!root.IsMap() && !root.IsNull()) return Fault{root.Mark(), "expected lines of \"key: value\""};
+    if (auto fault = find_second_document(yaml)) return fault;
+    return read_map(root, "", settings);
+  } catch (const YAML::Exception& error) {
+    const bool bad_colon = error.msg == YAML::ErrorMsg::MAP_VALUE;
+    return Fault{error.mark, bad_colon
+                                 ? "check its indentation, and put quotes round a value that has \": \" in it"
+                                 : "not valid YAML: " + model::printable(error.msg)};
+  }
 }
 
 }  // namespace
 
 Result<Settings> parse_settings(std::string_view yaml) {
-  try {
-    const std::vector<YAML::Node> documents = YAML::LoadAll(std::string(yaml));
-    if (documents.size() > 1) return at_line(documents[1].Mark(), "a second YAML document is not allowed");
-    const YAML::Node root = documents.empty() ? YAML::Node() : documents[0];
-    if (!root.IsMap() && !root.IsNull()) return at_line(root.Mark(), "expected lines of \"key: value\"");
-    Settings settings;
-    WILCO_TRY(read_map(root, "", settings));
-    return settings;
-  } catch (const YAML::Exception& error) {
-    return at_line(error.mark, model::printable(error.msg));
-  }
+  Settings settings;
+  const auto fault = read_document(std::string(yaml), settings);
+  if (!fault) return settings;
+  const int line = std::max(fault->mark.line, 0);
+  return find_typing_slip(yaml, line)
+      .value_or(Error{ErrorCode::kInvalidArgument, fmt::format("line {}: {}", line + 1, fault->cause)});
 }
 
 std::string format_settings(const Settings& settings) {

@@ -16,9 +16,10 @@ std::string format_settings(const Settings& settings);
 // parse_settings() does. The message names the file.
 Result<Settings> load_settings(const std::filesystem::path& path);
 
-// Atomic: after a crash the file is the old one or the new one. It makes missing folders. It fails, and
-// leaves the file alone, if the settings are invalid or if the file there cannot be loaded: that may be a
-// typing slip in something the player wants to keep.
+// Atomic: after a crash the file is the old one or the new one. Only the lines of settings that differ are
+// rewritten, so comments and order stay. It makes missing folders. It fails, and leaves the file alone, if
+// the settings are invalid or if the file there cannot be loaded: that may be a typing slip in something the
+// player wants to keep.
 Status save_settings(const Settings& settings, const std::filesystem::path& path);
 
 }  // namespace wilco::sdk

@@ -1,0 +1,1 @@
+wilco_test(wilco_settings_tests wilco::settings)

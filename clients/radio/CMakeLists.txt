@@ -4,4 +4,4 @@ if(NOT (desktop_libraries_FOUND AND TARGET wilco_devices AND TARGET wilco_settin
   return()
 endif()
 wilco_program(wilco-radio wilco::devices wilco::settings wilco::stations CLI11::CLI11 fmt::fmt
-              PkgConfig::desktop_libraries)
+              PkgConfig::desktop_libraries ${CMAKE_DL_LIBS})

@@ -99,22 +99,26 @@ bool is_subtitled(const Call& call, Clock::time_point now) {
 }
 
 void draw_subtitles(Box box, const Radio& radio, Clock::time_point now) {
+  fill(box, colour::kCard, 10);
+  Box rest = box.inset(kPadding, 8);
   const float line = height_of({""}, Type::kSmall);
+  bool any = false;
   for (const Call& call : radio.calls) {
-    if (box.h < line + 8) return;
+    if (rest.h < line) break;
     if (!is_subtitled(call, now)) continue;
-    const auto lines = wrap(call.talker.subtitle, Type::kSmall, box.w - 2 * kPadding,
-                            static_cast<std::size_t>((box.h - 8) / line));
-    const Box strip = box.cut_top(height_of(lines, Type::kSmall) + 8, 3);
-    fill(strip, colour::kRaised);
-    paragraph(strip.inset(kPadding, 4), lines, Type::kSmall, call.ended ? colour::kDim : colour::kText);
+    const auto lines =
+        wrap(call.talker.subtitle, Type::kSmall, rest.w, static_cast<std::size_t>(rest.h / line));
+    paragraph(rest.cut_top(height_of(lines, Type::kSmall), 3), lines, Type::kSmall,
+              call.ended ? colour::kDim : colour::kText);
+    any = true;
   }
+  if (!any) text(rest.cut_top(line), "Subtitles appear here.", Type::kSmall, colour::kFaint);
 }
 
 }  // namespace
 
 void draw_hud(Box& column, const Radio& radio, Clock::time_point now) {
-  if (radio.settings.subtitles) draw_subtitles(column.cut_bottom(102, 6), radio, now);
+  if (radio.settings.subtitles) draw_subtitles(column.cut_bottom(112, 4), radio, now);
   Box inside = card(column.cut_bottom(234, kGap));
   const sdk::Hud& hud = radio.hud;
 

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "clients/radio/plain_text.h"
 #include "clients/radio/views.h"
 #include "clients/radio/widgets.h"
@@ -15,8 +13,7 @@ void draw_token_field(Box field, std::size_t size, bool wrong) {
     key_hint(inside, "Ctrl+V", "or drop a token file here");
     return;
   }
-  inside.cut_right(text(inside, fmt::format("{} long", size), Type::kSmall, colour::kFaint, Align::kRight),
-                   12);
+
   for (std::size_t i = 0; i < size && inside.w >= 6; ++i)
     dot(inside.cut_left(6, 4).centre(), 3, colour::kDim);
 }

@@ -1,7 +1,6 @@
 #include <bitset>
 
 #include "clients/radio/controls.h"
-#include "clients/radio/plain_text.h"
 #include "clients/radio/views.h"
 #include "clients/radio/widgets.h"
 
@@ -76,12 +75,11 @@ Colour draw_thing(const Thing& thing, std::size_t layer, const Projection& map, 
   return colour;
 }
 
-void draw_station_status(ImVec2 at, const sdk::StationStatus& status) {
-  const Box line{at.x - 200, at.y - 38, 400, 18};
+void draw_station_status(Box line, const sdk::StationStatus& status) {
   if (!status.error.empty() && status.state != sdk::StationState::kOff) {
-    text(line, capitalised(status.error), Type::kSmall, colour::kAmber, Align::kCentre);
+    text(line, "Station: " + status.error, Type::kSmall, colour::kAmber);
   } else if (status.state == sdk::StationState::kConnecting) {
-    text(line, "Connecting…", Type::kSmall, colour::kDim, Align::kCentre);
+    text(line, "Station: connecting…", Type::kSmall, colour::kDim);
   }
 }
 
@@ -107,9 +105,8 @@ void draw_plan(Box box, const Radio& radio, World& world) {
   canvas().PushClipRect(box.min(), box.max(), true);
   draw_grid(box, map);
   draw_clock_face(map.point(World::kClock.spot), draw_thing(World::kClock, 1, map, radio, world));
-  const ImVec2 station = map.point(World::kStation.spot);
-  draw_emblem(station, 13, draw_thing(World::kStation, 2, map, radio, world));
-  if (const auto status = world.station_status()) draw_station_status(station, *status);
+  draw_emblem(map.point(World::kStation.spot), 13, draw_thing(World::kStation, 2, map, radio, world));
+  if (const auto status = world.station_status()) draw_station_status(box.inset(10, 6).cut_top(18), *status);
   const ImVec2 table = map.point(World::kDice.spot);
   const Colour dice = draw_thing(World::kDice, 3, map, radio, world);
   draw_die({table.x - 8, table.y - 3}, world.dice()[0], dice);
@@ -140,7 +137,7 @@ void draw_layer_keys(Box row, Radio& radio) {
 
 void draw_map(Box box, Radio& radio, World& world) {
   Box inside = card(box, "WALK UP TO A SOUND");
-  Box hints{box.max().x - 300, box.y + 12, 300, 20};
+  Box hints{box.max().x - 248, box.y + 12, 248, 20};
   key_hint(hints,
            key_label(SDL_SCANCODE_W) + key_label(SDL_SCANCODE_A) + key_label(SDL_SCANCODE_S) +
                key_label(SDL_SCANCODE_D),

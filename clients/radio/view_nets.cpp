@@ -1,9 +1,27 @@
+#include <fmt/format.h>
+
 #include "clients/radio/controls.h"
 #include "clients/radio/views.h"
 #include "clients/radio/widgets.h"
 
 namespace wilco::radio {
 namespace {
+
+std::string audience_of(const sdk::Net& net) {
+  switch (net.kind) {
+    case sdk::NetKind::kTeam:
+      return "your side";
+    case sdk::NetKind::kFlight:
+      return "your formation";
+    case sdk::NetKind::kProximity:
+      return net.range_m < 1000 ? fmt::format("within {:g} m", net.range_m)
+                                : fmt::format("within {:g} km", net.range_m / 1000);
+    case sdk::NetKind::kPrivate:
+      return "its members";
+    default:
+      return "everyone";
+  }
+}
 
 void draw_net(Box row, const sdk::Net& net, Radio& radio) {
   const sdk::Hud& hud = radio.hud;
@@ -24,10 +42,11 @@ void draw_net(Box row, const sdk::Net& net, Radio& radio) {
   };
   if (net.id == hud.secondary_net) mark(kSecondaryKey, colour::kBlue);
   if (selected) mark(kPrimaryKey, colour::kAmber);
-  if (!net.can_transmit)
-    inside.cut_right(text(inside, "cannot send", Type::kSmall, colour::kFaint, Align::kRight), 8);
-  text(inside, net.name, selected ? Type::kStrong : Type::kBody,
-       net.can_transmit ? colour::kText : colour::kDim);
+  const Colour ink = net.can_transmit ? colour::kText : colour::kDim;
+  inside.cut_left(text(inside, net.name, selected ? Type::kStrong : Type::kBody, ink), 10);
+  if (const std::string note = net.can_transmit ? audience_of(net) : "you cannot send";
+      text_width(note, Type::kSmall) <= inside.w)
+    text(inside, note, Type::kSmall, colour::kFaint);
 }
 
 }  // namespace

@@ -7,9 +7,9 @@
 namespace wilco::radio {
 namespace {
 
-constexpr float kRow = 32;
+constexpr float kRow = 34;
 constexpr float kCardTrim = 48;  // A card's heading and padding.
-constexpr float kSettingsHeight = 15 * kRow + 2 * kCardTrim + kGap;
+constexpr float kSettingsHeight = 13 * kRow + 2 * kCardTrim + 3 * kGap;
 
 using Volumes = decltype(sdk::Settings::net_volume);
 
@@ -100,7 +100,7 @@ void edit_volumes(Box box, const char* id, const std::vector<Choice>& whose, Vol
 void edit_all(Box right, Radio& radio, sdk::Settings& settings) {
   Box left = right.cut_left(std::floor((right.w - kGap) / 2), kGap);
   ImGui::PushID("left");
-  edit_voice(card(left.cut_top(5 * kRow + kCardTrim - 24, kGap), "VOICE"), radio, settings);
+  edit_voice(card(left.cut_top(4 * kRow + 8 + kCardTrim, kGap), "VOICE"), radio, settings);
   edit_microphone(card(left, "MICROPHONE"), radio, settings);
   ImGui::PopID();
   edit_output(card(right.cut_top(5 * kRow + kCardTrim, kGap), "OUTPUT"), radio, settings);

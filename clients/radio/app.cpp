@@ -40,7 +40,11 @@ void App::run() {
 void App::handle(const SDL_Event& event) {
   const bool typing = screen_ == Screen::kJoin;
   if (event.type == SDL_QUIT) quit_ = true;
-  if (window_.handle(event)) lay_out();
+  // ImGui aims a click by the layout before it, and must see both halves of a quick one.
+  const bool click = event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP;
+  if (click) lay_out();
+  window_.handle(event);
+  if (click) lay_out();
   handle_radio_keys(event, typing, radio_);
   if (!radio_.in_room() && token_.handle(event, typing)) try_token();
   if (event.type == SDL_DROPFILE || event.type == SDL_DROPTEXT) SDL_free(event.drop.file);

@@ -43,7 +43,7 @@ std::vector<Choice> player_choices(const Radio& radio) {
 }
 
 void edit_voice(Box box, const Radio& radio, sdk::Settings& settings) {
-  static constexpr std::array kModes{"Push to talk", "Voice activated", "Open mic"};
+  static constexpr std::array kModes{"Push to talk", "By voice", "Open mic"};
   toggle(box.cut_top(kRow), "Voice chat", settings.enabled);
   auto mode = static_cast<int>(settings.key_mode);
   if (segments(box.cut_top(kRow + 8).inset(0, 4), kModes, mode)) settings.key_mode = sdk::KeyMode{mode};

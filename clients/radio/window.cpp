@@ -90,7 +90,7 @@ Window::~Window() {
 }
 
 // ImGui gets the mouse alone, so no key can be taken from the radio.
-bool Window::handle(const SDL_Event& event) {
+void Window::handle(const SDL_Event& event) {
   ImGuiIO& io = ImGui::GetIO();
   if (event.type == SDL_MOUSEMOTION) io.MousePos = {event.motion.x / scale_, event.motion.y / scale_};
   if (event.type == SDL_MOUSEWHEEL) io.MouseWheel += static_cast<float>(event.wheel.y);
@@ -99,10 +99,9 @@ bool Window::handle(const SDL_Event& event) {
     if (event.window.event == SDL_WINDOWEVENT_LEAVE && !io.MouseDown[0]) io.MousePos = {-FLT_MAX, -FLT_MAX};
   }
   const bool click = event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP;
-  if (!click || event.button.button != SDL_BUTTON_LEFT) return false;
+  if (!click || event.button.button != SDL_BUTTON_LEFT) return;
   io.MousePos = {event.button.x / scale_, event.button.y / scale_};
   io.MouseDown[0] = event.type == SDL_MOUSEBUTTONDOWN;
-  return true;
 }
 
 void Window::lay_out(const std::function<void()>& draw) {

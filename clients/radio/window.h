@@ -18,8 +18,7 @@ class Window {
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
 
-  // Returns whether to lay out before the next event, so that ImGui sees both halves of a quick click.
-  bool handle(const SDL_Event& event);
+  void handle(const SDL_Event& event);
   // Costs little: nothing is painted.
   void lay_out(const std::function<void()>& draw);
   // Paints the last layout, unless it is what the window shows already. Returns whether it painted.

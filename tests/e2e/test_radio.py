@@ -15,7 +15,7 @@ from rig.desktop import RATE, Display, Radio, SoundServer
 # Tones stand for voices, so that it shows which device one came through. Nothing may take them for noise.
 FOR_TONES = "noise_filter: false\necho_cancel: false\nvad: false\nradio_effect: false\n"
 RED, AMBER, GREEN = 0xFF5C57, 0xFFB648, 0x4ADE9B
-TX_LIGHT = (325, 378)
+TX_LIGHT, NET_NAME = (308, 364), (12, 370, 200, 406)
 HUD_STATUS, ON_AIR, NOTICES = (12, 428, 348, 452), (12, 490, 348, 570), (360, 56, 1108, 120)
 
 
@@ -42,30 +42,41 @@ class Desk:
         (self.folder / "ann.token").write_text(self.token)
         radio = self.cluster.own(Radio(self.folder, f"radio-{len(self.cluster.processes)}", self.display,
                                        self.sound, ["--token-file", self.folder / "ann.token"] * join))
-        radio.wait_for("connected" if join else "output")
         radio.wait_for("microphone")
+        if join:
+            self.wait_until_shown(AMBER, NET_NAME)
         return radio.focus()
 
     def paste(self, text):
         (self.folder / "clipboard").write_text(text)
         self.cluster.own(Process(self.folder, "xclip", [
             "xclip", "-quiet", "-selection", "clipboard", self.folder / "clipboard"], self.display.env))
-        wait_until(lambda: text == subprocess.run(["xclip", "-o", "-selection", "clipboard"], text=True,
-                                                  env=self.display.env, capture_output=True).stdout)
+        wait_until(lambda: self.display.attempt("xclip", "-o", "-selection", "clipboard").stdout == text)
         self.xdotool("key", "ctrl+v")
 
     def hum_to_ann(self, hz, **fields):
-        soundfile.write(self.folder / "hum.wav", 0.3 * numpy.sin(numpy.arange(8000 * 120) * hz / 4000 * numpy.pi), 8000)
-        return self.cluster.bot(self.admit("cat", **fields), "--say", self.folder / "hum.wav", "--text", "%n%s##")
+        hum = self.folder / "hum.wav"
+        soundfile.write(hum, 0.3 * numpy.sin(2 * numpy.pi * hz * numpy.arange(0, 120, 1 / 8000)), 8000)
+        return self.cluster.bot(self.admit("cat", **fields), "--say", hum, "--text", "%n%s##")
+
+    def tap(self, output):
+        path = self.folder / f"tap-{len(self.cluster.processes)}.raw"
+        self.cluster.own(self.sound.tap(output, path))
+        return path
+
+    def wait_until_ann_is_off_the_air(self):
+        self.wait_until_shown(RED, HUD_STATUS, False)
+        wait_until(lambda: len(self.bob.events("transmission_start", player="ann"))
+                   == len(self.bob.events("transmission_end", player="ann")), "Ann's transmission to end")
 
     def wait_until_bob_hears(self, hz):
         wait_for_tone(self.heard, "<i2", hz)
 
     def wait_until_playing(self, output, hz):
-        wait_for_tone(self.cluster.own(self.sound.tap(self.folder, output)).stdout_path, "<f4", hz)
+        wait_for_tone(self.tap(output), "<f4", hz)
 
     def wait_until_shown(self, colour, area, shown=True):
-        wait_until(lambda: bool(self.display.count(colour, area)) == shown, f"{colour:06x} in {area}: {shown}")
+        wait_until(lambda: bool(self.display.count(colour, area)) == shown, f"{colour:x} in {area}: {shown}")
 
     def saved(self):
         return yaml.safe_load(self.settings.read_text()) if self.settings.exists() else {}
@@ -116,7 +127,8 @@ def test_paste_a_token_hold_v_and_a_bot_hears_the_microphone(desk, speech_file):
 
     def speak():
         """Once is enough, unless the machine is so busy that the sound broke up."""
-        words = desk.cluster.own(Process(desk.folder, "paplay", ["paplay", "-d", "air", speech_file], desk.sound.env))
+        words = desk.cluster.own(
+            Process(desk.folder, "paplay", ["paplay", "-d", "air", speech_file], desk.sound.env))
         wait_until(lambda: glows.append(glow()) or not words.running)
         return speech.likeness(speech_file, desk.heard) > 0.8 and max(glows) > in_silence + 50
 
@@ -137,15 +149,16 @@ def test_losing_focus_ends_the_transmission(humming_desk):
     radio = desk.start(FOR_TONES)
     desk.xdotool("keydown", "v")
     desk.wait_until_bob_hears(500)
-    assert not desk.bob.events("transmission_end")
+    desk.wait_until_shown(RED, HUD_STATUS)
     desk.xdotool("windowfocus", 0)
-    desk.bob.wait_for("transmission_end")
+    desk.wait_until_ann_is_off_the_air()
 
     desk.xdotool("keyup", "v")
     radio.focus()
     desk.xdotool("keydown", "b")
     desk.bob.wait_for("transmission_start", net="flight")
-    assert len(desk.bob.events("transmission_start")) == 2
+    desk.xdotool("keyup", "b")
+    desk.wait_until_ann_is_off_the_air()
 
 
 def test_keys_choose_nets_and_layers_and_the_hud_tells_what_happens(humming_desk):
@@ -155,7 +168,7 @@ def test_keys_choose_nets_and_layers_and_the_hud_tells_what_happens(humming_desk
     desk.bob.wait_for("transmission_start", net="atc")
     desk.cluster.ctl("mute", "match", "ann")
     radio.wait_for("refused", "muted")
-    desk.wait_until_shown(AMBER, (280, 350, 340, 410))
+    desk.wait_until_shown(AMBER, (280, 352, 340, 406))
     desk.xdotool("keyup", "v")
 
     desk.hum_to_ann(800, callsign="%s%n##Ж\x1b[2J")
@@ -208,8 +221,8 @@ def test_with_no_microphone_it_listens_and_never_sends_the_speakers(desk):
     desk.sound.plug_humming_mic("webcam", 500)
     desk.bob.wait_for("transmission_start", callsign="ann")
     desk.sound.unplug("webcam")
-    desk.bob.wait_for("transmission_end", callsign="ann")
-    assert desk.sound.recordings() == 1
+    assert desk.sound.recordings() == 1, "PulseAudio has moved the stream to the speakers' monitor"
+    desk.wait_until_ann_is_off_the_air()
 
 
 def test_with_no_output_it_sends(desk):
@@ -241,20 +254,21 @@ def test_a_sound_server_that_comes_late_or_restarts_is_found(desk):
 def test_the_settings_screen_takes_effect_and_saves_only_what_changed(humming_desk):
     desk = humming_desk
     radio = desk.start("# Mine\n" + FOR_TONES)
-    desk.settings.write_text("# Mine\nbitrate: 32000  # Typed while it runs\n" + FOR_TONES)
+    edited = "# Mine\nbitrate: 32000  # Typed while it runs\n" + FOR_TONES
+    desk.settings.write_text(edited)
     desk.xdotool("key", "F2")
     desk.display.click(655, 149)  # Open mic.
     desk.wait_until_bob_hears(500)
     desk.display.click(875, 145)  # The left end of Volume.
-    desk.display.click(600, 351)  # The microphone's list, and its second row.
+    desk.display.click(600, 349)  # The microphone's list, and its second row.
     desk.display.click(600, 418)
     radio.wait_for("microphone", "webcam")
     desk.display.click(694, 317)  # Use the microphone.
     radio.wait_for("microphone", "off")
-    assert desk.sound.recordings() == 0
+    wait_until(lambda: desk.sound.recordings() == 0, "the microphone to be let go")
 
     assert radio.stop() == 0
-    assert desk.settings.read_text().startswith("# Mine\nbitrate: 32000  # Typed while it runs\n" + FOR_TONES)
+    assert desk.settings.read_text().startswith(edited)
     assert desk.saved() == yaml.safe_load(FOR_TONES) | {
         "bitrate": 32000, "key_mode": "open", "volume": 0, "input_device": "webcam", "transmit": False}
 
@@ -282,7 +296,7 @@ def test_a_damaged_settings_file_is_named_and_left_alone(humming_desk):
 def test_the_map_places_its_sounds(humming_desk):
     desk = humming_desk
     desk.start()
-    tap = desk.cluster.own(desk.sound.tap(desk.folder, "speakers")).stdout_path
+    tap = desk.tap("speakers")
 
     def wait_until_louder(side):
         offset = tap.stat().st_size
@@ -320,7 +334,7 @@ def test_an_idle_window_is_not_repainted(humming_desk):
     (["--station", "file:///SECRET"], 2, "http"),
 ])
 def test_a_bad_start_is_explained(flags, code, words, tmp_path):
-    done = subprocess.run([BIN / "wilco-radio", *flags], capture_output=True, text=True, cwd=tmp_path, timeout=30,
-                          env={"SDL_VIDEODRIVER": "x11", "DBUS_SESSION_BUS_ADDRESS": "disabled:"})
+    done = subprocess.run([BIN / "wilco-radio", *flags], capture_output=True, text=True, cwd=tmp_path,
+                          timeout=30, env={"SDL_VIDEODRIVER": "x11", "DBUS_SESSION_BUS_ADDRESS": "disabled:"})
     assert done.returncode == code and words in done.stderr
     assert "wilco1.SECRET" not in done.stderr

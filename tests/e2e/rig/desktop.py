@@ -16,9 +16,13 @@ class Daemon(Process):
         """Gently, so that it removes its socket."""
         self.stop()
 
-    def run(self, *command):
-        done = subprocess.run([str(part) for part in command], env=self.env, capture_output=True, text=True,
+    def attempt(self, *command):
+        """Runs one of its clients."""
+        return subprocess.run([str(part) for part in command], env=self.env, capture_output=True, text=True,
                               timeout=PATIENCE)
+
+    def run(self, *command):
+        done = self.attempt(*command)
         assert done.returncode == 0, f"{command}: {done.stderr}"
         return done.stdout.strip()
 
@@ -55,7 +59,8 @@ class Display(Daemon):
     def count(self, colour, area):
         """How many pixels of (left, top, right, bottom) are 0xRRGGBB."""
         left, top, right, bottom = area
-        return int((self.pixels()[top:bottom, left:right] == list(colour.to_bytes(3, "big"))).all(axis=2).sum())
+        matches = self.pixels()[top:bottom, left:right] == list(colour.to_bytes(3, "big"))
+        return int(matches.all(axis=2).sum())
 
 
 class SoundServer(Daemon):
@@ -73,8 +78,7 @@ class SoundServer(Daemon):
 
     def start(self):
         super().start()
-        wait_until(lambda: subprocess.run(["pactl", "info"], env=self.env, capture_output=True).returncode == 0,
-                   "PulseAudio")
+        wait_until(lambda: self.attempt("pactl", "info").returncode == 0, "PulseAudio")
         return self
 
     def _load(self, name, *module):
@@ -100,11 +104,12 @@ class SoundServer(Daemon):
         """How many streams are open on any microphone."""
         return len(json.loads(self.run("pactl", "--format=json", "list", "short", "source-outputs")))
 
-    def tap(self, folder, output):
-        """A Process, not yet started, that writes what an output plays as stereo floats."""
-        return Process(folder, f"tap-{output}-{self.modules[output]}", [
+    def tap(self, output, path):
+        """A Process, not yet started, that writes what an output plays to `path`, as stereo floats."""
+        path.touch()
+        return Process(path.parent, path.stem, [
             "parec", "-d", f"{output}.monitor", "--format=float32le", f"--rate={RATE}", "--latency-msec=50",
-        ], self.env)
+            "--raw", path], self.env)
 
 
 class Radio(Process):

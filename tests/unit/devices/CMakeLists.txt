@@ -1,0 +1,6 @@
+if(NOT TARGET wilco_devices)
+  message(WARNING "The tests of wilco::devices are left out with it")
+  return()
+endif()
+pkg_check_modules(sdl2 REQUIRED IMPORTED_TARGET sdl2)
+wilco_test(wilco_device_tests wilco::devices PkgConfig::sdl2)

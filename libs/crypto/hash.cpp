@@ -38,8 +38,13 @@ Digest sha256(std::initializer_list<Bytes> parts) {
 }
 
 Digest hmac_sha256(Bytes key, std::initializer_list<Bytes> parts) {
+#ifdef __MINGW32__
+  // mingw-w64 frees a thread's storage before it runs the destructors there.
+  const MacContext context = make_hmac_context();
+#else
   // Kept, since looking the algorithm up costs more than the hashing, and every junk hello pays it.
   thread_local const MacContext context = make_hmac_context();
+#endif
   check(!key.empty() && EVP_MAC_init(context.get(), key.data(), key.size(), nullptr) == 1, "EVP_MAC_init");
   for (const Bytes part : parts) check(EVP_MAC_update(context.get(), part.data(), part.size()) == 1, "HMAC");
   Digest digest;

@@ -50,6 +50,7 @@ template <typename Handle>
 wilco_result make_handle(Handle** handle, auto body) noexcept {
   return guarded([&] {
     need(handle, "the place for the new handle") = nullptr;
+    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): guarded() is the handler.
     *handle = new Handle{body()};
   });
 }

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(game_server CXX)
+find_package(wilco REQUIRED COMPONENTS game)
+add_executable(admit admit.cpp)
+target_link_libraries(admit PRIVATE wilco::game)

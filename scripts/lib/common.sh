@@ -14,3 +14,11 @@ build() {
   cmake --preset "$preset" --log-level=WARNING >/dev/null
   cmake --build --preset "$preset" --parallel "$(nproc)" ${1:+--target} "$@"
 }
+
+# package PRESET: runs CPack on what has been built.
+package() {
+  step "Packaging ($1)"
+  rm -rf "build/$1/packages"
+  (umask 022 && cpack --config "build/$1/CPackConfig.cmake" >/dev/null)
+  ls -1 "build/$1/packages"/*.*
+}

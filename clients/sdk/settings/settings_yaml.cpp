@@ -97,10 +97,11 @@ std::optional<Fault> read_document(const std::string& yaml, Settings& settings) 
 
 Result<Settings> parse_settings(std::string_view yaml) {
   Settings settings;
-  const auto fault = read_document(std::string(yaml), settings);
+  const std::string text = with_line_feeds(yaml);
+  const auto fault = read_document(text, settings);
   if (!fault) return settings;
   const int line = std::max(fault->mark.line, 0);
-  return find_typing_slip(yaml, line)
+  return find_typing_slip(text, line)
       .value_or(Error{ErrorCode::kInvalidArgument, fmt::format("line {}: {}", line + 1, fault->cause)});
 }
 

@@ -32,6 +32,12 @@ const char* slip_in(std::string_view line, bool failed_here) {
 
 }  // namespace
 
+std::string with_line_feeds(std::string_view text) {
+  std::string mended(text);
+  if (text.find('\n') == kNowhere) std::ranges::replace(mended, '\r', '\n');
+  return mended;
+}
+
 std::vector<std::string_view> split_lines(std::string_view text) {
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   std::vector<std::string_view> lines;
@@ -66,8 +72,6 @@ std::string_view comment_of(std::string_view line) {
 
 std::optional<Error> find_typing_slip(std::string_view text, std::size_t line) {
   const std::vector<std::string_view> lines = split_lines(text);
-  if (lines.size() == 1 && lines[0].find('\r') != kNowhere)
-    return Error{ErrorCode::kInvalidArgument, "line 1: lines must end in LF or CRLF, not in CR alone"};
   // The parser may stop a line early, at the key whose value the slip ran into, or some lines late.
   for (std::size_t i = 0; i < std::min(lines.size(), line + 2); ++i) {
     if (const char* slip = slip_in(lines[i], i == line))

@@ -13,6 +13,9 @@ namespace wilco::sdk {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
+// The parser would take a file whose lines end in CR alone for one line, and perhaps for one comment.
+std::string with_line_feeds(std::string_view text);
+
 // Without their endings, or a byte order mark.
 std::vector<std::string_view> split_lines(std::string_view text);
 
@@ -22,7 +25,7 @@ std::string_view comment_of(std::string_view line);
 // For text that failed to load at `line` (from 0): a likely cause that is hard to see in an editor.
 std::optional<Error> find_typing_slip(std::string_view text, std::size_t line);
 
-// `text`, which loads as `old`, changed as little as will make it load as `settings`.
-std::string revise_settings(std::string_view text, const Settings& old, const Settings& settings);
+// `original`, which loads as `old`, changed as little as will make it load as `settings`.
+std::string revise_settings(std::string_view original, const Settings& old, const Settings& settings);
 
 }  // namespace wilco::sdk

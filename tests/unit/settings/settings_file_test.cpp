@@ -50,7 +50,7 @@ TEST(SettingsText, SlipsThatAreHardToSeeAreNamedAtTheirLine) {
            {"mono: true\nvolume:0.5\nvad: off\n", "line 2: it needs a space after the colon"},
            {"layers:\n  voice:off\n", "line 2: it needs a space after the colon"},
            {"mono: true\nvolume = 0.5\n", "line 2: write \"key: value\""},
-           {"mono: true\rvad: off\r", "line 1: lines must end in LF or CRLF"},
+           {"mono: true\rvad:off\r", "line 2: it needs a space after the colon"},
            {"input_device: USB: front\n", "line 1: check its indentation, and put quotes"},
            {"  mono: true\nvad: off\n", "line 2: this does not line up"},
            {"input_device: My\u00a0Mic # a:b\nvolume: 9\n", "line 2: volume must be from 0 to 2"},
@@ -81,6 +81,11 @@ TEST_F(SettingsOnDisk, SavingChangesOnlyTheLinesThatDiffer) {
 TEST_F(SettingsOnDisk, SavingKeepsAWindowsEditorsMarks) {
   EXPECT_EQ(after("\xEF\xBB\xBF# Mine\r\nmono: true", [](Settings& settings) { settings.vad = false; }),
             "\xEF\xBB\xBF# Mine\r\nmono: true\r\nvad: false\r\n");
+}
+
+TEST_F(SettingsOnDisk, LinesMayEndInCarriageReturns) {
+  EXPECT_EQ(after("# Mine\rtransmit: false\r", [](Settings& settings) { settings.vad = settings.transmit; }),
+            "# Mine\ntransmit: false\nvad: false\n");
 }
 
 TEST_F(SettingsOnDisk, CommentsSurviveEveryLayout) {

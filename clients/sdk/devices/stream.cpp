@@ -36,9 +36,10 @@ sdk::Result<std::unique_ptr<Stream>> Stream::open(Driver& driver, sdk::Client& c
                              .samples = static_cast<Uint16>(block.count() * sdk::kSampleRate / 1000),
                              .callback = on_block,
                              .userdata = stream.get()};
+  // Allowed to change the block size, SDL 2.26 hands the callback more bytes than its buffer has.
   SDL_AudioSpec got{};
   stream->id_ = SDL_OpenAudioDevice(name.empty() ? nullptr : name.c_str(), input ? 1 : 0, &wanted, &got,
-                                    SDL_AUDIO_ALLOW_CHANNELS_CHANGE | SDL_AUDIO_ALLOW_SAMPLES_CHANGE);
+                                    SDL_AUDIO_ALLOW_CHANNELS_CHANGE);
   if (stream->id_ == 0) return sdk::Error{sdk::ErrorCode::kIo, model::printable(SDL_GetError())};
   stream->format_ = {got.freq, got.channels};
   return stream;

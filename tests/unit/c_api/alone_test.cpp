@@ -193,7 +193,7 @@ TEST(CStations, ReportTheirState) {
   EXPECT_STRNE(own(wilco_station_get_status(station.get()))->error, "");
 }
 
-TEST(CDevices, DISABLED_PullTheClientAndMayOutliveIt) {
+TEST(CDevices, PullTheClientAndMayOutliveIt) {
   if (!wilco_has_module("devices")) GTEST_SKIP() << "NOT TESTED: wilco::devices was left out";
   setenv("SDL_AUDIODRIVER", "dummy", 1);
   std::atomic<int> blocks = 0;

@@ -5,6 +5,7 @@
 #include "clients/bench/audio/commands.h"
 #include "clients/bench/control/command.h"
 #include "clients/bench/fanout/command.h"
+#include "clients/bench/scale/command.h"
 #include "libs/loop/descriptors.h"
 
 int main(int argc, char** argv) {
@@ -15,6 +16,7 @@ int main(int argc, char** argv) {
   app.require_subcommand(1);
   wilco::bench::add_fanout_commands(app);
   wilco::bench::add_control_command(app);
+  wilco::bench::add_scale_command(app);
   wilco::bench::add_audio_commands(app);
   try {
     app.parse(argc, argv);

@@ -2,17 +2,16 @@
 
 #include <sstream>
 
-#include "clients/bench/common/sockets.h"
 #include "libs/model/result.h"
 
 namespace wilco::bench {
 namespace {
 
-std::vector<std::string> command_line(const char* program, std::vector<std::string> flags,
-                                      const std::vector<std::string>& more_flags) {
-  flags.insert(flags.begin(), std::filesystem::read_symlink("/proc/self/exe").parent_path() / program);
-  flags.insert(flags.end(), more_flags.begin(), more_flags.end());
-  return flags;
+std::vector<std::string> command_line(const char* program,
+                                      std::initializer_list<std::vector<std::string>> parts) {
+  std::vector<std::string> command{std::filesystem::read_symlink("/proc/self/exe").parent_path() / program};
+  for (const auto& part : parts) command.insert(command.end(), part.begin(), part.end());
+  return command;
 }
 
 double sum_of_series(const loop::SocketAddress& server, const std::string& prefix) {
@@ -27,31 +26,51 @@ double sum_of_series(const loop::SocketAddress& server, const std::string& prefi
 
 }  // namespace
 
-Deployment::Deployment(Options options)
-    : options_(std::move(options)),
-      control_port_(free_port()),
-      control_metrics_port_(free_port()),
-      relay_metrics_port_(free_port()) {
+Deployment::Deployment(Options options) : options_(std::move(options)) {
   restart_control();
-  relay_.emplace(command_line("wilco-relay",
-                              {"--credentials", folder_.path() / "state/relay.yaml", "--listen",
-                               address(free_port()), "--metrics-listen", address(relay_metrics_port_)},
-                              options_.relay_flags),
-                 folder_.path() / "relay.log", options_.site);
-  relay_->wait_until([&] { return is_ready(relay_metrics_port_); });
+  restart_relay();
+}
+
+std::vector<std::string> Deployment::listen_flags(const Ports& ports) const {
+  return {"--listen", model::to_string({options_.site.host, ports.service}), "--metrics-listen",
+          model::to_string({options_.site.host, ports.metrics})};
+}
+
+void Deployment::wait_until_ready(const Process& process, const Ports& ports) const {
+  process.wait_until([&] { return http_get(options_.site.address(ports.metrics), "/readyz").has_value(); });
 }
 
 void Deployment::restart_control() {
-  control_.emplace(command_line("wilco-control",
-                                {"--state-dir", folder_.path() / "state", "--listen", address(control_port_),
-                                 "--metrics-listen", address(control_metrics_port_)},
-                                options_.control_flags),
+  control_.emplace(command_line("wilco-control", {{"--state-dir", folder_.path() / "state"},
+                                                  listen_flags(control_ports_),
+                                                  options_.control_flags}),
                    folder_.path() / "control.log", options_.site);
-  control_->wait_until([&] { return is_ready(control_metrics_port_); });
+  wait_until_ready(*control_, control_ports_);
 }
 
-bool Deployment::is_ready(std::uint16_t metrics_port) const {
-  return http_get(options_.site.address(metrics_port), "/readyz").has_value();
+void Deployment::start_relay(const Ports& ports, const std::vector<std::string>& flags) {
+  relays_.emplace_back(
+      command_line("wilco-relay",
+                   {{"--credentials", folder_.path() / "state/relay.yaml"}, listen_flags(ports), flags}),
+      folder_.path() / "relay.log", options_.site);
+  wait_until_ready(relays_.back(), ports);
+}
+
+void Deployment::restart_relay() {
+  relays_.clear();
+  start_relay(relay_ports_, options_.relay_flags);
+}
+
+void Deployment::add_relay(const std::string& name) { start_relay(Ports(), {"--name", name}); }
+
+void Deployment::keep_only_the_newest_relay() {
+  while (relays_.size() > 1) relays_.pop_front();
+}
+
+void Deployment::run_wilcoctl(const std::vector<std::string>& arguments) const {
+  Process(command_line("wilcoctl", {{"--credentials", folder_.path() / "state/admin.yaml"}, arguments}),
+          folder_.path() / "wilcoctl.log", options_.site)
+      .wait_for_success();
 }
 
 config::Credentials Deployment::credentials(const std::string& role) const {
@@ -59,10 +78,10 @@ config::Credentials Deployment::credentials(const std::string& role) const {
 }
 
 double Deployment::relay_metric(const std::string& prefix) const {
-  return sum_of_series(options_.site.address(relay_metrics_port_), prefix);
+  return sum_of_series(options_.site.address(relay_ports_.metrics), prefix);
 }
 double Deployment::control_metric(const std::string& prefix) const {
-  return sum_of_series(options_.site.address(control_metrics_port_), prefix);
+  return sum_of_series(options_.site.address(control_ports_.metrics), prefix);
 }
 
 }  // namespace wilco::bench

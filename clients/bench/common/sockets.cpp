@@ -4,7 +4,6 @@
 #include <system_error>
 
 namespace wilco::bench {
-namespace {
 
 Descriptor open_socket(int family, int type) {
   Descriptor descriptor(socket(family, type | SOCK_CLOEXEC, 0));
@@ -15,7 +14,10 @@ Descriptor open_socket(int family, int type) {
   return descriptor;
 }
 
-}  // namespace
+void set_option(const Descriptor& socket, int level, int name, int value) {
+  if (setsockopt(socket.get(), level, name, &value, sizeof value) != 0)
+    throw std::system_error(errno, std::generic_category(), "setsockopt");
+}
 
 std::optional<Descriptor> connect_to(const loop::SocketAddress& peer, int type,
                                      const std::optional<loop::SocketAddress>& from) {

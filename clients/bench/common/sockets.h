@@ -27,6 +27,9 @@ class Descriptor {
   int number_;
 };
 
+Descriptor open_socket(int family, int type);
+void set_option(const Descriptor& socket, int level, int name, int value);
+
 // A blocking socket, SOCK_STREAM or SOCK_DGRAM. Empty if the peer refuses or has no route.
 std::optional<Descriptor> connect_to(const loop::SocketAddress& peer, int type,
                                      const std::optional<loop::SocketAddress>& from = {});

@@ -43,10 +43,9 @@ MumblePlayer::MumblePlayer(Player number, SSL_CTX* tls, const loop::SocketAddres
     : number_(number),
       tcp_(connect_to(server, SOCK_STREAM, from).value()),
       tls_(SSL_new(tls), SSL_free),
-      udp_(StampedSocket::open(server, from).value()) {
-  const int on = 1;
+      udp_(PlayerSocket::open(server, from)) {
   const timeval patience{.tv_sec = 60};
-  setsockopt(tcp_.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  set_option(tcp_, IPPROTO_TCP, TCP_NODELAY, 1);
   setsockopt(tcp_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
   SSL_set_fd(tls_.get(), tcp_.get());
   if (SSL_connect(tls_.get()) != 1) throw std::runtime_error("the TLS handshake with Mumble failed");
@@ -115,7 +114,7 @@ void MumblePlayer::send_datagram(const auto&... fields) {
   writer(std::array<std::uint8_t, Ocb2::kHeader>{}, fields...);
   const MutableBytes packet = MutableBytes(buffer).first(writer.size());
   cipher_.value().seal(packet);
-  udp_.send(packet);
+  udp_->send(packet);
 }
 
 void MumblePlayer::send(Bytes payload, bool last) {
@@ -131,7 +130,7 @@ void MumblePlayer::send(Bytes payload, bool last) {
 }
 
 void MumblePlayer::serve(Ears& ears) {
-  udp_.drain([&](MutableBytes datagram, Time arrived_at) {
+  udp_->drain([&](MutableBytes datagram, Time arrived_at) {
     ears.on_datagram(datagram.size(), arrived_at);
     const auto plaintext = cipher_->open(datagram);
     if (!plaintext) return;

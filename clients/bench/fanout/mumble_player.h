@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "clients/bench/fanout/ocb2.h"
+#include "clients/bench/fanout/player_socket.h"
 #include "clients/bench/fanout/side.h"
-#include "clients/bench/fanout/stamped_socket.h"
 
 namespace wilco::bench {
 
@@ -38,7 +38,7 @@ class MumblePlayer {
   Player number_;
   Descriptor tcp_;
   std::unique_ptr<SSL, decltype(&SSL_free)> tls_;
-  StampedSocket udp_;
+  std::unique_ptr<PlayerSocket> udp_;
   std::optional<Ocb2> cipher_;
   std::uint32_t session_ = 0;
   std::uint16_t sequence_ = 0;

@@ -16,7 +16,7 @@ class Ears {
   virtual void on_frame(Player listener, Bytes payload, Time arrived_at) = 0;
 };
 
-// A server, and clients of it that speak its own protocol, each on a socket of its own.
+// A server, and clients of it that speak its own protocol.
 class Side {
  public:
   virtual ~Side() = default;

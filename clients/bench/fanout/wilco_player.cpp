@@ -1,5 +1,6 @@
 #include "clients/bench/fanout/wilco_player.h"
 
+#include <algorithm>
 #include <map>
 
 #include "libs/model/result.h"
@@ -22,7 +23,7 @@ WilcoPlayer::WilcoPlayer(Player number, wire::Token token, const Site& site)
 void WilcoPlayer::serve(Ears& ears) {
   ears_ = &ears;
   for (const Path& path : paths_) {
-    path.socket.drain([&](Bytes datagram, Time arrived_at) {
+    path.socket->drain([&](Bytes datagram, Time arrived_at) {
       ears.on_datagram(datagram.size(), arrived_at);
       link_.on_datagram(path.id, datagram, arrived_at);
     });
@@ -32,9 +33,9 @@ void WilcoPlayer::serve(Ears& ears) {
 
   for (const link::Route& route : std::exchange(to_open_, {})) {
     for (const loop::SocketAddress& peer : resolve_once(route.address)) {
-      auto socket = StampedSocket::open(peer, site_.address_of_player(number_));
+      auto socket = PlayerSocket::open(peer, site_.address_of_player(number_));
       if (!socket) continue;
-      paths_.push_back({link::PathId{++paths_opened_}, *std::move(socket)});
+      paths_.push_back({link::PathId{++paths_opened_}, std::move(socket)});
       link_.on_path(route, paths_.back().id, loop::now());
     }
   }
@@ -48,7 +49,7 @@ void WilcoPlayer::open(const link::Route& route) {
 void WilcoPlayer::send(link::PathId path, Bytes datagram) {
   if (tap) tap(datagram);
 
-  std::ranges::find(paths_, path, &Path::id)->socket.send(datagram);
+  std::ranges::find(paths_, path, &Path::id)->socket->send(datagram);
 }
 
 void WilcoPlayer::close(link::PathId path) { std::ranges::find(paths_, path, &Path::id)->is_closed = true; }

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "clients/bench/common/site.h"
+#include "clients/bench/fanout/player_socket.h"
 #include "clients/bench/fanout/side.h"
-#include "clients/bench/fanout/stamped_socket.h"
 #include "clients/sdk/link/link.h"
 
 namespace wilco::bench {
@@ -24,7 +24,7 @@ class WilcoPlayer final : link::Network, link::Observer {
  private:
   struct Path {
     link::PathId id;
-    StampedSocket socket;
+    std::unique_ptr<PlayerSocket> socket;
     bool is_closed = false;
   };
 

@@ -36,7 +36,7 @@ class WilcoSide final : public Side {
   std::uint32_t connected_players();
   // Connections made, the first ones included.
   std::uint64_t connections() const;
-  const Deployment& deployment() const { return deployment_.value(); }
+  Deployment& deployment() { return deployment_.value(); }
   WilcoPlayer& player(Player number) { return players_[number]; }
   GameServer& game() { return game_; }
 

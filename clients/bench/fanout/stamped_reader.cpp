@@ -1,15 +1,19 @@
-#include "clients/bench/fanout/stamped_socket.h"
+#include "clients/bench/fanout/stamped_reader.h"
 
+#include <array>
 #include <cstring>
+
+#include "libs/loop/loop.h"
 
 namespace wilco::bench {
 namespace {
 
 struct Inbox {
   static constexpr std::size_t kSize = 64;
+  static constexpr std::size_t kAfterStamp = CMSG_SPACE(sizeof(timespec));
   struct Slot {
     iovec vector;
-    alignas(cmsghdr) std::array<std::uint8_t, CMSG_SPACE(sizeof(timespec))> control;
+    alignas(cmsghdr) std::array<std::uint8_t, kAfterStamp + CMSG_SPACE(sizeof(in_pktinfo))> control;
     std::array<std::uint8_t, 1280> data;
   };
 
@@ -37,33 +41,24 @@ Duration wall_minus_steady() {
 
 }  // namespace
 
-std::optional<StampedSocket> StampedSocket::open(const loop::SocketAddress& peer,
-                                                 const std::optional<loop::SocketAddress>& from) {
-  auto descriptor = connect_to(peer, SOCK_DGRAM | SOCK_NONBLOCK, from);
-  const int on = 1;
-  if (!descriptor || setsockopt(descriptor->get(), SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof on) != 0)
-    return std::nullopt;
-  return StampedSocket(*std::move(descriptor));
-}
-
-void StampedSocket::send(Bytes datagram) const {
-  ::send(descriptor_.get(), datagram.data(), datagram.size(), 0);
-}
-
-void StampedSocket::drain(const std::function<void(MutableBytes, Time)>& on_datagram) const {
+void read_stamped(int socket, const std::function<void(const Arrival&)>& on_arrival) {
   static Inbox inbox;
   static Duration clock_offset;
-  static std::uint32_t drains = 0;
-  if (drains++ % 1024 == 0) clock_offset = wall_minus_steady();
+  static std::uint32_t reads = 0;
+  if (reads++ % 1024 == 0) clock_offset = wall_minus_steady();
 
   for (int count = Inbox::kSize; count == Inbox::kSize;) {
-    count = recvmmsg(descriptor_.get(), inbox.headers.data(), Inbox::kSize, 0, nullptr);
+    count = recvmmsg(socket, inbox.headers.data(), Inbox::kSize, 0, nullptr);
     for (int i = 0; i < count; ++i) {
       Inbox::Slot& slot = inbox.slots[i];
       timespec stamp{};
+      in_pktinfo info{};
       std::memcpy(&stamp, slot.control.data() + CMSG_LEN(0), sizeof stamp);
-      on_datagram({slot.data.data(), inbox.headers[i].msg_len},
-                  Time(std::chrono::seconds(stamp.tv_sec) + Duration(stamp.tv_nsec) - clock_offset));
+      std::memcpy(&info, slot.control.data() + Inbox::kAfterStamp + CMSG_LEN(0), sizeof info);
+      inbox.headers[i].msg_hdr.msg_controllen = slot.control.size();
+      on_arrival({{slot.data.data(), inbox.headers[i].msg_len},
+                  Time(std::chrono::seconds(stamp.tv_sec) + Duration(stamp.tv_nsec) - clock_offset),
+                  info.ipi_addr});
     }
   }
 }

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "clients/bench/scale/timings.h"
+#include "clients/bench/scale/world.h"
+
+namespace wilco::bench {
+
+// Every RPC of the game and admin services. Throws if it has left one out.
+void time_rpcs(World& world, Timings& timings);
+// wilcoctl, scrapes and restarts.
+void time_programs(World& world, Timings& timings);
+// Joining, a drain and a failover, with `factor` times 512 connected clients.
+void time_clients(int factor, Timings& timings);
+
+}  // namespace wilco::bench

@@ -35,13 +35,13 @@ class Desk:
     def admit(self, player, **fields):
         return self.cluster.admit("match", player, team="red", formation="viper", **fields)
 
-    def start(self, settings=None, join=True):
+    def start(self, settings=None, join=True, **options):
         if settings is not None:
             self.settings.parent.mkdir(exist_ok=True)
             self.settings.write_text(settings)
         (self.folder / "ann.token").write_text(self.token)
-        radio = self.cluster.own(Radio(self.folder, f"radio-{len(self.cluster.processes)}", self.display,
-                                       self.sound, ["--token-file", self.folder / "ann.token"] * join))
+        name, flags = f"radio-{len(self.cluster.processes)}", ["--token-file", self.folder / "ann.token"]
+        radio = self.cluster.own(Radio(self.folder, name, self.display, self.sound, flags * join, **options))
         radio.wait_for("microphone")
         if join:
             self.wait_until_shown(AMBER, NET_NAME)
@@ -249,6 +249,14 @@ def test_a_sound_server_that_comes_late_or_restarts_is_found(desk):
         desk.wait_until_bob_hears(hz)
         desk.sound.stop()
     assert len(radio.said("connected")) == 1
+
+
+def test_a_lesser_driver_does_not_take_the_place_of_a_restarting_server(humming_desk):
+    radio = humming_desk.start(drivers="pulseaudio,dummy")
+    humming_desk.sound.stop()
+    radio.wait_for("output", "the sound server is away")
+    humming_desk.sound.start().plug_output("speakers")
+    radio.wait_for("output", "default")
 
 
 def test_the_settings_screen_takes_effect_and_saves_only_what_changed(humming_desk):

@@ -2,9 +2,23 @@
 
 #include <SDL.h>
 
+#include <algorithm>
+
 #include "libs/model/text.h"
 
 namespace wilco::devices {
+namespace {
+
+// SDL lists its drivers best first.
+int rank_of_current_driver() {
+  int rank = 0;
+  while (rank < SDL_GetNumAudioDrivers() &&
+         std::string_view(SDL_GetAudioDriver(rank)) != SDL_GetCurrentAudioDriver())
+    ++rank;
+  return rank;
+}
+
+}  // namespace
 
 sdk::Result<std::shared_ptr<Driver>> Driver::share() {
   static std::mutex sharing;
@@ -32,6 +46,13 @@ void Driver::restart() {
   if (running_) SDL_QuitSubSystem(SDL_INIT_AUDIO);
   running_ = SDL_InitSubSystem(SDL_INIT_AUDIO) == 0;
   error_ = running_ ? "" : model::printable(SDL_GetError());
+  if (!running_) return;
+  best_rank_ = std::min(best_rank_, rank_of_current_driver());
+  if (rank_of_current_driver() == best_rank_) return;
+  // While the server restarts SDL would settle for the bare sound card, and keep it from the server.
+  SDL_QuitSubSystem(SDL_INIT_AUDIO);
+  running_ = false;
+  error_ = "the sound server is away";
 }
 
 std::vector<std::string> Driver::list(Direction direction) const {

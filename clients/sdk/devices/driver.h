@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -34,6 +35,7 @@ class Driver {
   Driver() { restart(); }
 
   bool running_ = false;
+  int best_rank_ = INT_MAX;  // Of the drivers that have run.
   std::string error_;
 };
 

@@ -115,10 +115,10 @@ class SoundServer(Daemon):
 class Radio(Process):
     """wilco-radio."""
 
-    def __init__(self, folder, name, display, sound, flags=()):
+    def __init__(self, folder, name, display, sound, flags=(), drivers="pulseaudio"):
         self.display = display
         env = sound.env | {"DISPLAY": display.env["DISPLAY"], "SDL_VIDEODRIVER": "x11",
-                           "SDL_AUDIODRIVER": "pulseaudio", "XDG_CACHE_HOME": str(folder.parent / "cache")}
+                           "SDL_AUDIODRIVER": drivers, "XDG_CACHE_HOME": str(folder.parent / "cache")}
         super().__init__(folder, name, [BIN / "wilco-radio", *flags], env)
 
     def said(self, topic):

@@ -91,6 +91,14 @@ def test_its_microphone_chain_passes_noisy_speech(cluster, package, speech_file,
                  lambda token: windows_bot(cluster, package, "windows", token, "--mic", noisy).wait())
 
 
+def test_its_open_mic_sends_no_steady_noise(cluster, package, tmp_path):
+    noise = tmp_path / "noise.wav"
+    soundfile.write(noise, numpy.random.default_rng(1).normal(0, 0.03, 2 * 48000), 48000)
+    bot = windows_bot(cluster, package, "windows", cluster.admit("match", "ann", team="red"),
+                      "--mic", noise, "--set", "key_mode=open")
+    assert bot.stats()["frames_sent"] == 0
+
+
 def test_a_c_program_talks_through_the_dll(cluster, package, speech_file):
     program = package / "bin/hello.exe"
     run("x86_64-w64-mingw32-gcc-posix", EXAMPLES / "hello.c", f"-I{package}/include", f"-L{package}/lib",

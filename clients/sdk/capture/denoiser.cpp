@@ -18,6 +18,7 @@ constexpr float kUntouchedShare = 0.05F;
 
 constexpr std::string_view kDenoiserName = "rnnoise";
 constexpr dsp::Samples kDenoiserDelay = 2 * dsp::kBlock;
+constexpr int kBlocksToLearn = 0;
 
 void* create_denoiser() { return rnnoise_create(nullptr); }
 void destroy_denoiser(void* state) { rnnoise_destroy(static_cast<DenoiseState*>(state)); }
@@ -32,6 +33,7 @@ void denoise(void* state, dsp::Block& block) {
 
 constexpr std::string_view kDenoiserName = "speexdsp";
 constexpr dsp::Samples kDenoiserDelay = dsp::kBlock;
+constexpr int kBlocksToLearn = 70;
 
 void* create_denoiser() { return speex_preprocess_state_init(dsp::kBlock, dsp::kRate); }
 void destroy_denoiser(void* state) {
@@ -49,7 +51,7 @@ void denoise(void* state, dsp::Block& block) {
 
 }  // namespace
 
-Denoiser::Denoiser() : state_(create_denoiser(), destroy_denoiser) {
+Denoiser::Denoiser() : state_(create_denoiser(), destroy_denoiser), blocks_to_learn_(kBlocksToLearn) {
   if (!state_) throw std::bad_alloc();
 }
 
@@ -60,6 +62,7 @@ void Denoiser::process(dsp::Block& block) {
   std::ranges::copy_backward(std::span(inputs_).first(2), inputs_.end());
   inputs_[0] = block;
   denoise(state_.get(), block);
+  if (is_learning()) --blocks_to_learn_;
   const dsp::Block& noisy = input_of_last();
   for (std::size_t i = 0; i < block.size(); ++i) block[i] += kUntouchedShare * (noisy[i] - block[i]);
 }

@@ -101,6 +101,7 @@ void Microphone::process_block(dsp::Samples end, Time now) {
 bool Microphone::denoise(dsp::Block& block) {
   if (!denoiser_) denoiser_.emplace();
   denoiser_->process(block);
+  if (denoiser_->is_learning() && !gate_.key_held()) return true;
   return dsp::rms(block) < kMostlyNoise * dsp::rms(denoiser_->input_of_last());
 }
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "libs/loop/loop.h"
-#include "libs/model/limits.h"
+#include "libs/model/beat.h"
 
 namespace wilco::bench {
 namespace {
@@ -55,9 +55,7 @@ Time Talkers::choose_talker(Lane& lane, Side& side, Tally& tally, Time now) {
   const Time block = now + Duration(random_() % Duration(model::kTick).count());
   side.serve(lane.talker, tally);
   const auto hint = random_phases_ ? std::nullopt : side.frame_boundary_hint(lane.talker, now);
-  if (!hint) return block;
-  const Duration apart = std::chrono::abs(*hint - block) % model::kTick;
-  if (std::min<Duration>(apart, model::kTick - apart) <= kCapturePeriod / 2) return block;
+  if (!hint || model::is_on_the_beat(block, *hint)) return block;
   return block - now < kCapturePeriod ? block + kCapturePeriod : block - kCapturePeriod;
 }
 

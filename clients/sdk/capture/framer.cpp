@@ -1,16 +1,12 @@
 #include "clients/sdk/capture/framer.h"
 
+#include "libs/model/beat.h"
+
 namespace wilco::capture {
 namespace {
 
 constexpr int kHangoverFrames = 35;  // 700 ms: longer than a pause inside a sentence.
 constexpr std::size_t kMostHeldFrames = 4;
-
-// Whether `time` is nearer to a boundary than the capture blocks before and after it are.
-bool is_on_boundary(Time time, Time boundary) {
-  const Duration apart = std::chrono::abs(boundary - time) % model::kTick;
-  return std::min<Duration>(apart, model::kTick - apart) <= model::kTick / 4;
-}
 
 }  // namespace
 
@@ -20,7 +16,7 @@ void Framer::begin(model::NetKey net, dsp::Samples ready, Time block_time, Time 
   dsp::Samples lead_in = (dsp::kBlock - ready % dsp::kBlock) % dsp::kBlock;
   if (const auto boundary = uplink_.boundary_hint(now)) {
     const bool ends_now = (lead_in + ready) % dsp::kFrame == 0;
-    if (ends_now != is_on_boundary(block_time, *boundary)) lead_in += dsp::kBlock;
+    if (ends_now != model::is_on_the_beat(block_time, *boundary)) lead_in += dsp::kBlock;
   }
   frame_.fill(0);
   filled_ = lead_in;

@@ -59,6 +59,16 @@ struct Formation {
   bool operator==(const Formation&) const = default;
 };
 
+// A player's joining or leaving of a private net.
+struct Membership {
+  std::string net;
+  std::string player;
+  bool member = false;
+
+  // The table's members are sorted, and stay so.
+  void apply_to(NetTable& nets) const;
+};
+
 struct PositionUpdate {
   SessionId session;
   Vec3 coordinates;
@@ -73,6 +83,7 @@ struct RoomUpdate {
   bool snapshot = false;  // Sessions and formations that it does not list are gone.
   std::optional<bool> voice_enabled;
   std::optional<NetTable> nets;
+  std::vector<Membership> memberships;
   std::vector<std::string> removed_formations;
   std::vector<Formation> formations;
   std::vector<EndedSession> ended;

@@ -24,6 +24,7 @@ struct RelayHello {
   std::vector<std::vector<Address>> workers;  // Each worker's advertised addresses.
   std::vector<HeldRoom> rooms;                // What it is serving already.
   bool draining = false;
+  bool takes_memberships = true;  // Else it is sent the whole table for each. A fleet may mix versions.
 };
 
 struct LinkQuality {

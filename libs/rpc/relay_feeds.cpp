@@ -46,6 +46,12 @@ void room_to(const model::RoomUpdate& room, v1::RoomUpdate& out) {
   out.set_snapshot(room.snapshot);
   if (room.voice_enabled) out.set_voice_enabled(*room.voice_enabled);
   if (room.nets) to_proto(*room.nets, *out.mutable_nets()->mutable_nets());
+  for (const model::Membership& membership : room.memberships) {
+    v1::Membership& sent = *out.add_memberships();
+    sent.set_net(membership.net);
+    sent.set_player(membership.player);
+    sent.set_member(membership.member);
+  }
   assign(*out.mutable_removed_formations(), room.removed_formations);
   for (const model::Formation& formation : room.formations) to_proto(formation, *out.add_formations());
   for (const model::EndedSession& session : room.ended) {
@@ -87,6 +93,8 @@ Status room_from(const v1::RoomUpdate& in, model::RoomUpdate& room) {
     WILCO_TRY(nets);
     room.nets = *std::move(nets);
   }
+  for (const v1::Membership& sent : in.memberships())
+    room.memberships.push_back({sent.net(), sent.player(), sent.member()});
   for (const v1::Formation& sent : in.formations()) {
     auto formation = from_proto(sent);
     WILCO_TRY(formation);

@@ -35,6 +35,7 @@ v1::AttachRequest to_proto(const model::RelayHello& hello) {
     addresses_to(addresses, *out.add_workers()->mutable_addresses());
   held_to(hello.rooms, *out.mutable_rooms());
   out.set_draining(hello.draining);
+  out.set_takes_memberships(hello.takes_memberships);
   return request;
 }
 
@@ -43,7 +44,8 @@ Result<model::RelayHello> from_proto(const v1::RelayHello& hello) {
                         .instance = hello.instance(),
                         .region = hello.region(),
                         .rooms = held_from(hello.rooms()),
-                        .draining = hello.draining()};
+                        .draining = hello.draining(),
+                        .takes_memberships = hello.takes_memberships()};
   for (const v1::Addresses& worker : hello.workers()) {
     WILCO_TRY(addresses_from(worker.addresses(), out.workers.emplace_back()));
   }

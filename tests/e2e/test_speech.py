@@ -4,7 +4,7 @@ import numpy
 import pytest
 import soundfile
 
-from rig import speech
+from rig import speech, wait_until
 
 PLAYERS = {
     "wingman": {"team": "red", "formation": "viper", "position": (3000, 0, 0)},
@@ -42,6 +42,24 @@ def test_a_teammate_hears_the_speech_and_nobody_else_gets_a_frame(cluster, speec
     assert enemy.finish()["frames_received"] == spectator.finish()["frames_received"] == 0
     assert speech.likeness(speech_file, tmp_path / "bob.wav") > 0.85
     assert not numpy.any(soundfile.read(tmp_path / "eve.wav")[0])
+
+
+def test_joining_and_leaving_a_private_net_count_in_mid_transmission(cluster, tmp_path):
+    party = {"id": "party", "kind": "NET_KIND_PRIVATE", "members": ["ann"]}
+    cluster.api.CreateRoom(room="match", nets={"nets": [party]})
+    bob = cluster.bot(cluster.admit("match", "bob"))
+    ann = cluster.bot(cluster.admit("match", "ann"), "--say", speech.write_recording(tmp_path / "long.wav", 60))
+    wait_until(lambda: cluster.relay.metric("wilco_relay_talkers") == 1)
+    assert cluster.relay.metric("wilco_relay_frames_out_total") == 0
+
+    cluster.api.UpdateNetMembers(room="match", net="party", add=["bob"])
+    bob.wait_for("transmission_start", net="party")
+    cluster.api.UpdateNetMembers(room="match", net="party", remove=["bob"])
+    delivered = cluster.relay.metric("wilco_relay_frames_out_total")
+    bob.wait_for("transmission_end")
+    cluster.api.UpdateNetMembers(room="match", net="party", remove=["ann"])
+    ann.wait_for("refused", reason="not_member")
+    assert cluster.relay.metric("wilco_relay_frames_out_total") == delivered
 
 
 def test_a_muted_player_is_not_heard_and_still_hears(cluster, speech_file, tmp_path):

@@ -60,6 +60,7 @@ Status Fleet::attach(const model::RelayHello& hello) {
   const bool drain_ordered = same_process && relay.record.drain_ordered;
   relay = {.record = {hello.name, hello.instance, hello.region, hello.workers, drain_ordered, true},
            .workers = std::vector<Worker>(hello.workers.size()),
+           .takes_memberships = hello.takes_memberships,
            .attached = true,
            .stopping = hello.draining,
            .needs_snapshot = true,

@@ -28,6 +28,7 @@ struct Worker {
 struct Relay {
   RelayRecord record;
   std::vector<Worker> workers;
+  bool takes_memberships = false;
   bool attached = false;
   bool stopping = false;  // It drains of its own accord.
   bool needs_snapshot = false;

@@ -17,25 +17,38 @@ Status check_formation_count(const World& world, std::size_t count) {
 }
 
 // A parent is always of a higher level, so there can be no cycle.
-Status check_tree(World& world, Room& room, const std::set<std::string>& removed) {
-  for (const auto& [id, record] : room.formations) {
-    const model::Formation& formation = record.formation;
-    if (formation.parent.empty()) continue;
-    const FormationRecord* parent = find_in(room.formations, formation.parent);
-    if (parent == nullptr && removed.contains(formation.parent)) {
-      world.state.put(FormationRecord{record.room, {id, formation.level, "", formation.anchor}});
-    } else if (parent == nullptr) {
-      return Error{ErrorCode::kNotFound, fmt::format("formation {}: there is no parent {}", model::quoted(id),
-                                                     model::quoted(formation.parent))};
-    } else if (parent->formation.level <= formation.level) {
-      return invalid_argument(fmt::format("formation {} ({}) needs a parent of a higher level than {} ({})",
-                                          model::quoted(id), model::to_string(formation.level),
-                                          model::quoted(formation.parent),
-                                          model::to_string(parent->formation.level)));
-    } else if (parent->implicit) {
-      world.state.put(FormationRecord{record.room, parent->formation});
-    }
+Status check_parent(World& world, Room& room, const FormationRecord& record,
+                    const std::set<std::string>& removed) {
+  const model::Formation& formation = record.formation;
+  if (formation.parent.empty()) return {};
+  const FormationRecord* parent = find_in(room.formations, formation.parent);
+  if (parent == nullptr && removed.contains(formation.parent)) {
+    world.state.put(FormationRecord{record.room, {formation.id, formation.level, "", formation.anchor}});
+  } else if (parent == nullptr) {
+    return Error{ErrorCode::kNotFound,
+                 fmt::format("formation {}: there is no parent {}", model::quoted(formation.id),
+                             model::quoted(formation.parent))};
+  } else if (parent->formation.level <= formation.level) {
+    return invalid_argument(fmt::format("formation {} ({}) needs a parent of a higher level than {} ({})",
+                                        model::quoted(formation.id), model::to_string(formation.level),
+                                        model::quoted(formation.parent),
+                                        model::to_string(parent->formation.level)));
+  } else if (parent->implicit) {
+    world.state.put(FormationRecord{record.room, parent->formation});
   }
+  return {};
+}
+
+// Checks the formations that have been changed or removed, and their children.
+Status check_tree(World& world, Room& room, const std::set<std::string>& changed,
+                  const std::set<std::string>& removed) {
+  std::set<std::string> affected = changed;
+  for (const auto* ids : {&changed, &removed}) {
+    for (const std::string& id : *ids)
+      std::ranges::copy(paired_with(room.children, id), std::inserter(affected, affected.end()));
+  }
+  for (const std::string& id : affected)
+    WILCO_TRY(check_parent(world, room, room.formations.at(id), removed));
   return {};
 }
 
@@ -55,7 +68,7 @@ Status reshape_formations(World& world, Room& room, const std::vector<FormationS
   for (const std::string& id : removed) {
     if (const FormationRecord* record = find_in(room.formations, id)) world.state.erase(*record);
   }
-  std::set<std::string_view> named;
+  std::set<std::string> named;
   for (const auto& [formation, members] : formations) {
     WILCO_TRY(model::validate_id("formation id", formation.id));
     if (!formation.anchor.empty()) WILCO_TRY(model::validate_id("anchor", formation.anchor));
@@ -68,7 +81,7 @@ Status reshape_formations(World& world, Room& room, const std::vector<FormationS
     }
   }
   WILCO_TRY(check_formation_count(world, room.formations.size()));
-  return check_tree(world, room, removed);
+  return check_tree(world, room, named, removed);
 }
 
 Result<ByName<std::string>> formations_by_member(const std::vector<FormationSpec>& formations) {

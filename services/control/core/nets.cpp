@@ -53,6 +53,12 @@ model::NetTable nets_of(const State& state, const Room& room) {
   return table;
 }
 
+bool is_in_private_net(const State& state, const Room& room, const std::string& player,
+                       const std::string& net) {
+  const model::Net* found = find_private(state.table_of(room), net);
+  return found != nullptr && is_member(room, *found, player);
+}
+
 std::vector<std::string> private_nets_of(const State& state, const Room& room, const std::string& player) {
   std::vector<std::string> ids;
   for (const model::Net& net : state.table_of(room)) {

@@ -6,6 +6,8 @@ namespace wilco::control {
 
 // The room's table as its relay gets it, with each private net's present members.
 model::NetTable nets_of(const State& state, const Room& room);
+bool is_in_private_net(const State& state, const Room& room, const std::string& player,
+                       const std::string& net);
 std::vector<std::string> private_nets_of(const State& state, const Room& room, const std::string& player);
 
 // Validates a table, and sorts its members for searching.

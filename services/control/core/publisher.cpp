@@ -103,7 +103,8 @@ class Publication {
 
   void add_room(Site& site, const RoomDelta& delta) {
     const Room& room = world_.state.rooms.at(site.room());
-    const bool changed = delta.settings || !delta.sessions.empty() || !delta.formations.empty();
+    const bool changed =
+        delta.settings || !delta.sessions.empty() || !delta.formations.empty() || !delta.memberships.empty();
     for_each_holder(site, [&](Holder& holder) {
       if (std::exchange(holder.needs_snapshot, false) || delta.whole) {
         send(holder, room_snapshot(world_, room, delta));
@@ -112,7 +113,7 @@ class Publication {
         if (!placement_follows)
           feed_of(*holder.relay).placements.push_back(placement_for(site, *holder.relay));
       } else if (changed) {
-        send(holder, room_changes(world_, room, delta));
+        send(holder, room_changes(world_, room, delta, holder.relay->takes_memberships));
       }
     });
   }

@@ -6,6 +6,9 @@
 namespace wilco::control {
 namespace {
 
+// Past this many, the whole table costs a relay less.
+constexpr std::size_t kMostMembershipsSingly = 256;
+
 model::Session routed_session(const World& world, const SessionRecord& record) {
   model::Session session = record.session;
   session.coordinates = record.coordinates();
@@ -40,9 +43,15 @@ model::RoomUpdate room_snapshot(const World& world, const Room& room, const Room
   return update;
 }
 
-model::RoomUpdate room_changes(const World& world, const Room& room, const RoomDelta& delta) {
+model::RoomUpdate room_changes(const World& world, const Room& room, const RoomDelta& delta,
+                               bool takes_memberships) {
   model::RoomUpdate update{.room = room.record.name};
-  if (delta.settings) add_settings(world, room, update);
+  if (delta.settings || delta.memberships.size() > (takes_memberships ? kMostMembershipsSingly : 0)) {
+    add_settings(world, room, update);
+  } else {
+    for (const auto& [player, net] : delta.memberships)
+      update.memberships.push_back({net, player, is_in_private_net(world.state, room, player, net)});
+  }
   for (const std::string& id : delta.formations) {
     if (const FormationRecord* record = find_in(room.formations, id)) {
       update.formations.push_back(record->formation);

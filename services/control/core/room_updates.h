@@ -7,6 +7,7 @@
 namespace wilco::control {
 
 model::RoomUpdate room_snapshot(const World& world, const Room& room, const RoomDelta& delta);
-model::RoomUpdate room_changes(const World& world, const Room& room, const RoomDelta& delta);
+model::RoomUpdate room_changes(const World& world, const Room& room, const RoomDelta& delta,
+                               bool takes_memberships);
 
 }  // namespace wilco::control

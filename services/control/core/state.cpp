@@ -96,8 +96,11 @@ Change State::apply(FormationRecord record, bool erased) {
   Room& room = rooms.at(record.room);
   std::string id = record.formation.id;
   unpublished.rooms[record.room].formations.insert(id);
-  if (const FormationRecord* old = find_in(room.formations, id))
+  if (const FormationRecord* old = find_in(room.formations, id)) {
     room.anchors.erase({old->formation.anchor, id});
+    room.children.erase({old->formation.parent, id});
+  }
+  if (!erased && !record.formation.parent.empty()) room.children.emplace(record.formation.parent, id);
   if (!erased && !record.formation.anchor.empty()) room.anchors.emplace(record.formation.anchor, id);
   return replace_in(room.formations, std::move(id), std::move(record), erased);
 }
@@ -134,9 +137,9 @@ void State::unindex(Room& room, const SessionRecord& record) {
 }
 
 Change State::apply(MembershipRecord record, bool erased) {
-  unpublished.rooms[record.room].settings = true;
   auto& memberships = rooms.at(record.room).memberships;
   NamePair key{record.player, record.net};
+  unpublished.rooms[record.room].memberships.insert(key);
   return replace_in(memberships, std::move(key), std::move(record), erased);
 }
 

@@ -29,6 +29,7 @@ struct Room {
   ByName<ExpulsionRecord> expulsions;                // By player.
   std::set<NamePair> members;                        // Formation, player.
   std::set<NamePair> anchors;                        // Player, formation.
+  std::set<NamePair> children;                       // Parent, formation.
   std::size_t connected = 0;
 
   // Expiry's own; see expiry.cpp.
@@ -43,6 +44,7 @@ struct RoomDelta {
   bool settings = false;
   std::set<std::string> sessions;
   std::set<std::string> formations;
+  std::set<NamePair> memberships;  // Player, net.
   std::vector<model::EndedSession> ended;
 };
 

@@ -16,13 +16,17 @@ bool HostedRoom::apply(const model::RoomUpdate& update, Time now) {
   }
   const bool changes_all = update.nets || update.voice_enabled || update.snapshot;
   bool narrows = changes_all || !update.ended.empty() || !update.formations.empty() ||
-                 !update.removed_formations.empty();
+                 !update.removed_formations.empty() || !update.memberships.empty();
 
   if (narrows || !update.sessions.empty()) {
     std::vector<std::string> affected_players;
     end_sessions(update, now);
     if (update.voice_enabled) routing_.set_voice_enabled(*update.voice_enabled);
     if (update.nets) routing_.roster().set_nets(*update.nets);
+    for (const model::Membership& membership : update.memberships) {
+      routing_.roster().set_membership(membership);
+      affected_players.push_back(membership.player);
+    }
     update_formations(update, affected_players);
     narrows = put_sessions(update, affected_players, now) || narrows;
     routing_.settle(now);

@@ -17,6 +17,7 @@ class Roster {
   explicit Roster(std::pmr::memory_resource* memory) : memory_(memory) {}
 
   void set_nets(model::NetTable nets);
+  void set_membership(const model::Membership& membership) { membership.apply_to(nets_); }
   Member& put(model::Session session, Time now);
   void remove(Member& member);
   // Does nothing for a member whose position has been cleared.

@@ -26,6 +26,8 @@ void FakeRelay::take(const model::RoomUpdate& update) {
   const auto before = room.sessions;
   if (update.snapshot) room = {update.worker, update.epoch};
   if (update.nets) room.nets = *update.nets;
+  ASSERT_TRUE(hello.takes_memberships || update.memberships.empty());
+  for (const model::Membership& membership : update.memberships) membership.apply_to(room.nets);
   for (const std::string& id : update.removed_formations) room.formations.erase(id);
   for (const model::Formation& formation : update.formations) room.formations[formation.id] = formation;
   for (const model::EndedSession& gone : update.ended) {

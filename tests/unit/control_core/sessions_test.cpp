@@ -85,6 +85,14 @@ TEST_F(Sessions, EditingAPrivateNetKeepsThoseWhoJoinedIt) {
   EXPECT_THAT(held("r").nets.at(0).members, IsEmpty());
 }
 
+TEST_F(Sessions, ARelayThatTakesNoMembershipsIsSentTheTable) {
+  relays["a"].hello.takes_memberships = false;
+  reattach("a");
+  add_party();
+  join("r", {.player = "ann"}, {"party"});
+  EXPECT_THAT(held("r").nets.at(0).members, ElementsAre("ann"));
+}
+
 TEST_F(Sessions, ASplitIsOneStepAndABadOneIsNone) {
   for (const char* player : {"ann", "bob", "cat"}) join("r", {.player = player, .formation = "viper"});
   using enum model::FormationLevel;

@@ -1,6 +1,7 @@
 #include "clients/bench/fanout/traffic.h"
 #include "clients/bench/fanout/wilco_side.h"
 #include "clients/bench/scale/measures.h"
+#include "wilco/v1/admin.pb.h"
 
 namespace wilco::bench {
 
@@ -9,6 +10,7 @@ void time_clients(int factor, Timings& timings) {
   const std::uint32_t players = battle.players(4 * static_cast<std::uint32_t>(factor));
   WilcoSide wilco(battle, {.relay_flags = {"--name=first"}});
   Deployment& servers = wilco.deployment();
+  rpc::Client admin(servers.credentials("admin"));
   const auto wait_for_connections = [&](std::uint64_t each) {
     idle_until(wilco, [&] { return wilco.connections() >= each * players; });
   };
@@ -27,7 +29,7 @@ void time_clients(int factor, Timings& timings) {
   timings.add(
       "drain, until all have moved", Job::kTenfold, 1,
       [&](int /*run*/) {
-        servers.run_wilcoctl({"relay", "drain", "first"});
+        or_throw(admin.call<v1::DrainRelayResponse>(*World::request("DrainRelay", {{"name", "first"}})));
         wait_for_connections(2);
       },
       next_relay_is("second"));

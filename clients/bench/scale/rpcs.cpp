@@ -19,7 +19,7 @@ class RpcTimer {
     time("CreateRoom", Job::kSame, named);
     time("GetRoom", Job::kSame, in_room());
     time("ListRooms", Job::kSame, Json{{"pageSize", 100}});
-    time("UpdateRoom", Job::kSame, [&](int run) { return in_room({{"voiceEnabled", run % 2 == 0}}); });
+    time("UpdateRoom", Job::kTenfold, [&](int run) { return in_room({{"voiceEnabled", run % 2 == 0}}); });
     time("SetRoomState", Job::kTenfold, in_room({{"sessions", world_.sessions()}, {"nets", world_.nets()}}));
     time("BatchAdmitSessions", Job::kTenfold,
          [&](int run) { return with(named(run), {{"sessions", world_.sessions()}}); });
@@ -51,7 +51,7 @@ class RpcTimer {
     };
     time("ListNets", Job::kTenfold, in_room());
     time("SetNets", Job::kTenfold, in_room({{"nets", world_.nets()}}));
-    time("UpdateNets", Job::kSame, [&](int run) { return in_room(one_net(run)); });
+    time("UpdateNets", Job::kTenfold, [&](int run) { return in_room(one_net(run)); });
     time("UpdateNetMembers", Job::kSame,
          [&](int run) { return in_room({{"net", "party"}, {"add", {World::player(2 * run + 1)}}}); });
     time("ListDefaultNets", Job::kSame, Json::object());

@@ -26,6 +26,7 @@ class Cluster:
         not_by_xdp = [relay.name for relay in self.relays if relay.has_shunned_xdp()]
         for process in reversed(self.processes):
             process.kill()
+        for process in self.processes[:5] + self.processes[5:][-15:]:
             print(f"---- {process.name}\n{process.log[-3000:]}{process.stdout_path.read_text()[-1500:]}")
         for api in self._apis:
             api.channel.close()

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <map>
+#include <set>
 
 namespace wilco::testing {
 namespace {
@@ -190,6 +191,41 @@ TEST_F(SdkRoom, TheGameCanTakeEachTalkerForItself) {
   }
   EXPECT_NEAR(sink.x, -10, 0.5);
   EXPECT_EQ(peak(bob.heard), 0);
+}
+
+TEST_F(SdkRoom, TalkersWhoVanishGiveTheirDecodersBack) {
+  struct Sink final : sdk::TalkerSink {
+    bool on_talker(const sdk::TalkerBlock& block) noexcept override {
+      decoding.insert(block.transmission);
+      if (block.last) decoding.erase(block.transmission);
+      return true;
+    }
+    std::set<sdk::TransmissionId> decoding;
+  } sink;
+  bob.sink = &sink;
+  model::Net everyone = model::make_net("everyone", model::NetKind::kGlobal);
+  everyone.max_talkers = 0;
+  set_net(everyone);
+  sdk::ClientOptions options = plain_options();
+  options.worker = sdk::make_worker();
+  options.max_talkers = 1;
+
+  // In all, more than Bob has decoders.
+  for (int wave = 0; wave < 9; ++wave) {
+    std::vector<Player> visitors;
+    model::RoomUpdate removal;
+    for (int i = 0; i < 4; ++i) {
+      model::Session session{.player = "visitor-" + std::to_string(i)};
+      must(visitors.emplace_back(options)->join(relay.admit(session)));
+      removal.ended.push_back({session.id});
+      table.until([&] { return visitors.back()->hud().state == sdk::VoiceState::kOn; });
+      must(visitors.back()->say({"everyone", sound_of(sine(600, 30'000))}));
+    }
+    table.until([&] { return sink.decoding.size() == visitors.size(); });
+    relay.update(removal);
+    table.until([&] { return sink.decoding.empty(); });
+  }
+  EXPECT_EQ(bob.told<sdk::TransmissionEnded>().size(), 36U);
 }
 
 TEST_F(SdkRoom, ManySessionsShareOneThread) {

@@ -1,0 +1,127 @@
+# docs/deploying.md explains the choices. A key that is not here is refused.
+
+fullnameOverride: ""
+clusterDomain: cluster.local
+
+# The images are REGISTRY/wilco-control, wilco-relay and wilco-tools.
+image:
+  registry: ""        # Such as registry.example.com/voice. Empty: the images are on the nodes already.
+  tag: ""             # Default: the chart's appVersion.
+  pullPolicy: IfNotPresent
+  pullSecrets: []     # Names.
+
+# By default the chart makes both secrets once, and keeps them through upgrades and uninstalls. Tools that only
+# render it, such as Argo CD, cannot see what it made before: give them secrets of your own.
+keys:
+  existingSecret: ""  # With admin, game and relay: each 24 ASCII characters or more, with no newline.
+tls:
+  existingSecret: ""  # With tls.crt, tls.key and ca.crt, for the name RELEASE-control.NAMESPACE.svc.
+  extraNames: []      # More names or addresses for the chart's own certificate, for callers outside the cluster.
+
+control:
+  replicas: 1         # More need PostgreSQL.
+  database:           # Give either for PostgreSQL. Otherwise it is SQLite, on the volume below.
+    url: ""           # postgresql://USER:PASSWORD@HOST/NAME
+    existingSecret: ""
+    existingSecretKey: url
+  persistence:
+    size: 2Gi
+    storageClass: ""  # Default: the cluster's.
+    existingClaim: ""
+  service:
+    type: ClusterIP
+    annotations: {}
+  # Keys of control's configuration file: nets, entry_address, session_ttl, room_ttl, max_sessions, max_rooms,
+  # max_sessions_per_room, max_nets_per_room, log_level, log_format.
+  settings: {}
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 2Gi}
+  disruptionBudget: true  # With two replicas or more.
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}        # Default: prefer separate nodes.
+  topologySpreadConstraints: []
+  priorityClassName: ""
+
+relay:
+  # host:    on the node's own network.
+  # service: behind one Service each, for clusters that forbid that.
+  mode: host
+  replicas: 2         # At least 2, so that one can drain to another.
+  workers: 1          # Threads that carry voice. Request a core for each.
+  # Worker W of relay N is at port + N * portsPerRelay + W, by UDP and TCP.
+  port: null          # Default: 7400, or 30400 for NodePort Services.
+  portsPerRelay: 10   # The most workers. Do not change it, or port, on a running fleet.
+  metricsPort: 9401   # In host mode relay N takes metricsPort + N, on the node's internal address.
+  # The host that players are given. It may hold {ordinal}, {node} and {hostIP}. Default: that of the relay's
+  # LoadBalancer Service; otherwise its node's ExternalIP or, with none, InternalIP.
+  address: ""
+  service:            # In service mode.
+    type: LoadBalancer  # Or NodePort.
+    tcp: true         # False for a balancer that cannot mix UDP and TCP.
+    annotations: {}   # Values may hold {ordinal}.
+    loadBalancerClass: ""
+    # A DNS name of yours. It adds the shared Service RELEASE-entry, at port - 1, and goes in every token.
+    entryAddress: ""
+    entryAnnotations: {}
+  # The node's interface on which to send by AF_XDP. Host mode only. Each worker on a node takes one of its
+  # queues. The relay then runs as root with NET_RAW and IPC_LOCK, and its voice bypasses the node's firewall.
+  xdp: ""
+  # Long enough for control to restart meanwhile. A drain usually takes a second or two.
+  drainTimeoutSeconds: 120
+  requireSpare: true  # Refuse an upgrade that would replace the only relay that is ready.
+  # Keys of the relay's configuration file: region, max_hold_ms, frame_rate_limit, log_level, log_format.
+  settings: {}
+  # Set no CPU limit: throttling is heard as gaps.
+  resources:
+    requests: {cpu: 500m, memory: 64Mi}
+    limits: {memory: 1Gi}
+  autoscaling:        # It needs the metrics API, and takes over from replicas.
+    enabled: false
+    minReplicas: 2
+    maxReplicas: 8
+    targetCPUUtilizationPercentage: 60
+  disruptionBudget: true
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}        # Default: prefer separate nodes.
+  topologySpreadConstraints: []
+  priorityClassName: ""
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 10001
+  runAsGroup: 10001
+  fsGroup: 10001
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: {type: RuntimeDefault}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+
+# Limits who may connect. The lists are of NetworkPolicy peers.
+networkPolicy:
+  enabled: false
+  apiFrom: [{podSelector: {}}]           # Game servers and operators. Default: this namespace.
+  metricsFrom: [{namespaceSelector: {}}] # Default: the cluster.
+  nodeCIDRs: []       # Required in host mode, where relays call control from their nodes' addresses.
+
+# The first two need the Prometheus Operator, and the last Grafana's dashboard sidecar.
+monitoring:
+  serviceMonitor:
+    enabled: false
+    interval: 15s
+    labels: {}
+  alerts:
+    enabled: false
+    labels: {}
+  dashboards:
+    enabled: false
+    labels: {grafana_dashboard: "1"}
+    annotations: {}

@@ -1,0 +1,131 @@
+"""The chart as Helm renders it. tests/cluster installs it."""
+
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+import yaml
+
+from rig import BIN, ROOT
+
+CHART = ROOT / "charts/wilco"
+POSTGRES = "control.replicas=3,control.database.url=postgresql://db/wilco"
+MONITORED = ",".join(f"monitoring.{part}.enabled=true" for part in ("serviceMonitor", "alerts", "dashboards"))
+COMBINATIONS = {
+    "defaults": "",
+    "postgres": POSTGRES,
+    "existing": "keys.existingSecret=k,tls.existingSecret=t,control.persistence.existingClaim=c",
+    "balancers": "relay.mode=service,relay.workers=4,relay.service.entryAddress=voice.example.com",
+    "node-ports": "relay.mode=service,relay.service.type=NodePort,networkPolicy.enabled=true",
+    "named": "relay.address=voice-{ordinal}.example.com,image.registry=example.com/a,image.pullSecrets={p}",
+    "everything": f"{POSTGRES},{MONITORED},relay.autoscaling.enabled=true,relay.xdp=eth0,"
+                  "networkPolicy.enabled=true,networkPolicy.nodeCIDRs={10.0.0.0/8},relay.nodeSelector.a=b,"
+                  "relay.podLabels.a=b,control.podAnnotations.a=b,control.tolerations[0].operator=Exists",
+}
+
+pytestmark = pytest.mark.skipif(not shutil.which("helm"), reason="NOT TESTED: helm is not installed")
+
+
+def helm(*arguments, values=""):
+    return subprocess.run(["helm", *arguments, CHART, "--set", values], capture_output=True, text=True)
+
+
+def render(values="", release="wilco"):
+    """Each object, by "Kind/name"."""
+    done = helm("template", "--namespace=voice", release, values=values)
+    assert done.returncode == 0, done.stderr
+    documents = [each for each in yaml.safe_load_all(done.stdout) if each]
+    named = {f"{each['kind']}/{each['metadata']['name']}": each for each in documents}
+    assert len(named) == len(documents)
+    return named
+
+
+def pods_of(objects):
+    return [each["spec"]["template"]["spec"] if "template" in each["spec"] else each["spec"]
+            for each in objects.values() if each["kind"] in ("Deployment", "StatefulSet", "Pod")]
+
+
+@pytest.mark.parametrize("name", COMBINATIONS)
+def test_it_lints_and_every_container_is_locked_down(name):
+    linted = helm("lint", "--strict", values=COMBINATIONS[name])
+    assert linted.returncode == 0, linted.stdout
+    pods = pods_of(render(COMBINATIONS[name]))
+    assert len(pods) == 3
+    for pod in pods:
+        assert pod["automountServiceAccountToken"] is False
+        for container in pod["containers"] + pod.get("initContainers", []):
+            context = pod["securityContext"] | container["securityContext"]
+            assert context["readOnlyRootFilesystem"] and not context["allowPrivilegeEscalation"]
+            assert context["capabilities"]["drop"] == ["ALL"]
+            assert context["runAsNonRoot"] != ("--xdp=eth0" in container.get("args", []))
+            mounted = {mount["name"] for mount in container["volumeMounts"]}
+            assert mounted <= {volume["name"] for volume in pod["volumes"]}
+
+
+@pytest.mark.parametrize("values, cause", [
+    ("replicas=3", "replicas"),
+    ("relay.worker=2", "worker"),
+    ("control.settings.listen=x", "listen"),
+    ("relay.mode=hostPort", "mode"),
+    ("relay.address=voice.example.com:7400", "address"),
+    ("relay.replicas=1", "a relay to drain to"),
+    ("relay.workers=11", "two relays would need one port"),
+    ("relay.port=65530", "would be 65540"),
+    ("relay.port=9400", "runs into the voice ports"),
+    ("relay.autoscaling.minReplicas=9", "above maxReplicas"),
+    ("relay.mode=service,relay.xdp=eth0", "relay.xdp needs relay.mode=host"),
+    ("relay.service.entryAddress=a", "needs relay.mode=service"),
+    ("control.replicas=2", "needs PostgreSQL"),
+    (f"{POSTGRES},control.database.existingSecret=s", "not both"),
+    ("networkPolicy.enabled=true", "nodeCIDRs is required"),
+])
+def test_bad_values_are_refused_by_name(values, cause):
+    done = helm("template", values=values)
+    assert done.returncode != 0 and cause in done.stderr
+
+
+def test_each_relay_that_may_exist_has_its_own_ports_and_is_routed_while_it_drains():
+    objects = render("relay.mode=service,relay.workers=10,relay.autoscaling.enabled=true")
+    services = [objects[f"Service/wilco-relay-{ordinal}"]["spec"] for ordinal in range(8)]
+    ports = [(port["protocol"], port["port"]) for service in services for port in service["ports"]]
+    assert len(set(ports)) == len(ports) == 8 * 10 * 2
+    assert all(service["publishNotReadyAddresses"] for service in services)
+
+
+def test_secrets_of_ones_own_leave_nothing_random():
+    assert render(COMBINATIONS["existing"]) == render(COMBINATIONS["existing"])
+
+
+def test_the_longest_release_name_fits():
+    objects = render(COMBINATIONS["balancers"] + ",relay.replicas=101", release="r" * 53)
+    assert max(len(name.split("/")[1]) for name in objects if name.startswith("Service/")) <= 63
+
+
+def test_control_takes_the_settings_file(tmp_path):
+    objects = render("control.settings.max_sessions=5000000,control.settings.nets[0].id=all,"
+                     "control.settings.nets[0].kind=global," + COMBINATIONS["balancers"])
+    text = objects["ConfigMap/wilco-control"]["data"]["control.yaml"]
+    assert "voice.example.com:7399" in text
+    file = tmp_path / "control.yaml"
+    file.write_text(text)
+    subprocess.run([BIN / "wilco-control", "--check-config", "--config", file], check=True)
+
+
+def test_alerts_and_dashboards_are_those_of_compose_held_to_the_release(tmp_path):
+    objects = render(MONITORED)
+    rules = objects["PrometheusRule/wilco-alerts"]["spec"]
+    (tmp_path / "rules.json").write_text(json.dumps(rules))
+    subprocess.run(["promtool", "check", "rules", tmp_path / "rules.json"], check=True)
+    for rule in (rule for group in rules["groups"] for rule in group["rules"]):
+        selectors = re.findall(r"\b(?:up|wilco_\w+)\b(.{0,21})", rule["expr"])
+        assert set(selectors) == {'{fleet="voice/wilco",'}, rule
+    dashboards = objects["ConfigMap/wilco-dashboards"]["data"]
+    assert dashboards == {path.name: path.read_text() for path in CHART.glob("dashboards/*")}
+
+
+def test_every_version_is_the_projects():
+    version = re.search(r"project\(wilco VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
+    assert yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"] == version
+    assert set(re.findall(r"image: wilco-\w+:(\S+)", (ROOT / "docker/compose.yaml").read_text())) == {version}

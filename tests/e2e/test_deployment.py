@@ -57,5 +57,6 @@ def test_the_entry_port_only_sends_players_on(empty_cluster):
     assert relay.metric("wilco_relay_hellos_total", result="redirected") >= len(tokens)
 
     def players_by_worker():
-        return [worker.get("connections") for worker in cluster.ctl_json("relay", "list")["relays"][0]["workers"]]
+        workers = cluster.ctl_json("relay", "list")["relays"][0]["workers"]
+        return [worker.get("connections") for worker in workers]
     wait_until(lambda: players_by_worker() == [len(tokens)], "control to see one worker, with every player")

@@ -12,6 +12,10 @@ from .process import free_port
 class Postgres:
     """A throwaway server on loopback, which a test can crash and start again."""
 
+    def __init__(self, host="127.0.0.1"):
+        """It trusts whoever reaches it, so give another host only on a private network."""
+        self._host = host
+
     def __enter__(self):
         installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
         if not installed:
@@ -22,8 +26,9 @@ class Postgres:
         if self._user:
             shutil.chown(self._folder, self._user)
         self.port = free_port()
-        self.url = f"postgresql://wilco@127.0.0.1:{self.port}/postgres"
+        self.url = f"postgresql://wilco@{self._host}:{self.port}/postgres"
         self._run("initdb", "--username=wilco", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+        (self._folder / "data/pg_hba.conf").write_text("host all all all trust\n")
         self.start()
         return self
 
@@ -34,7 +39,7 @@ class Postgres:
 
     def start(self):
         self._run("pg_ctl", "start", "--wait", "--log", self._folder / "log",
-                  "--options", f"-h 127.0.0.1 -p {self.port} -k ''")
+                  "--options", f"-h {self._host} -p {self.port} -k ''")
 
     def crash(self):
         self._run("pg_ctl", "stop", "--mode", "immediate")

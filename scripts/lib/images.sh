@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Builds the images of `scripts/test cluster` into archives in build/cluster, with no container registry: the base
+# comes from the system's Debian mirror. Buildah keeps the layers and the compiler's cache there too.
+
+images_dir=$PWD/build/cluster
+
+# Its mounts are in a namespace, so that a failed build leaves none.
+builder() {
+  TMPDIR=$images_dir/tmp unshare --mount \
+    buildah --root "$images_dir/layers" --runroot "$images_dir/run" --storage-driver overlay "$@"
+}
+
+# Like debian:13-slim, it has no manuals or translations.
+make_base_image() {
+  local mirror container
+  builder inspect --type image wilco-base >/dev/null 2>&1 && return
+  # shellcheck disable=SC2016  # apt expands this, not the shell.
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  mmdebstrap --quiet --variant=apt --dpkgopt='path-exclude=/usr/share/man/*' \
+    --dpkgopt='path-exclude=/usr/share/locale/*' --dpkgopt='path-exclude=/usr/share/doc/*' \
+    --dpkgopt='path-include=/usr/share/doc/*/copyright' trixie "$images_dir/base.tar" "$mirror"
+  container=$(builder from scratch)
+  builder add --quiet "$container" "$images_dir/base.tar" /
+  builder commit --quiet --rm "$container" wilco-base
+  rm "$images_dir/base.tar"
+}
+
+# build_image DOCKERFILE TARGET TAG
+build_image() {
+  local name=docker.io/library/wilco-$2:$3
+  step "Building the image wilco-$2"
+  builder bud --isolation chroot --pull-never --layers --force-rm --format docker \
+    --build-arg BASE=localhost/wilco-base --file "$1" --target "$2" --tag "$name" --tag "${name%:*}:latest" .
+  rm -f "$images_dir/wilco-$2.tar"
+  builder push --quiet "$name" "docker-archive:$images_dir/wilco-$2.tar:$name"
+}
+
+build_images() {
+  local target version
+  version=$(sed -n 's/^appVersion: "\(.*\)"/\1/p' charts/wilco/Chart.yaml)
+  mkdir -p "$images_dir/tmp"
+  make_base_image
+  for target in control relay tools; do build_image docker/Dockerfile $target "$version"; done
+  for target in pause prometheus systemd; do build_image tests/cluster/stand-ins.Dockerfile $target test; done
+}

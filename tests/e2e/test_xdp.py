@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from rig.namespaces import FAR, NEAR, QUEUES, WIRE, Host, private_network
+from rig.namespaces import FAR, NEAR, QUEUES, WIRE, Host, lay_wire_to, private_network
 from rig.process import BIN, clean_environment, free_port, wait_until
 
 NEAR_V6, FAR_V6 = "2001:db8::1", "2001:db8::2"
@@ -34,6 +34,13 @@ def join(cluster, player, *flags, host):
 
 def by_xdp(relay):
     return relay.metric("wilco_relay_xdp_datagrams_out_total")
+
+
+def see_a_change_through(cluster, speech_file, host):
+    """The relay takes up to a second to notice one, and this call lasts longer."""
+    listener = join(cluster, "bob", host=host)
+    join(cluster, "ann", "--say", speech_file, host=host).stats()
+    listener.finish()
 
 
 def expect_whole_call(cluster, speech_file, host):
@@ -66,10 +73,7 @@ def test_it_follows_gateways_as_they_and_their_addresses_change(empty_cluster, f
 
     def expect_voice_to_resume(change):
         change()
-        # It may miss a second's worth, so this call is only to see that second out.
-        listener = join(cluster, "bob", host=far)
-        join(cluster, "ann", "--say", speech_file, host=far).stats()
-        listener.finish()
+        see_a_change_through(cluster, speech_file, far)
         assert expect_whole_call(cluster, speech_file, far) > 0.5
 
     def new_card():
@@ -90,15 +94,16 @@ def test_players_who_are_not_on_the_interface_are_served_by_the_socket(empty_clu
     assert expect_whole_call(empty_cluster, speech_file, Host()) == 0
 
 
-def test_it_outlives_its_interface_going_down(empty_cluster, far, speech_file):
+def test_it_outlives_its_interface_being_made_anew(empty_cluster, far, speech_file):
     relay = empty_cluster.start_relay("--xdp", WIRE, host=NEAR)
     listener = join(empty_cluster, "bob", host=far)
     talker = join(empty_cluster, "ann", "--say", speech_file, host=Host())
     wait_until(lambda: by_xdp(relay) > 10)
-    Host().ip(f"link set {WIRE} down")
-    talker.stats()
-    Host().ip(f"link set {WIRE} up")
+    Host().ip(f"link delete {WIRE}")
+    lay_wire_to(far)
+    talker.finish()
     listener.finish()
+    see_a_change_through(empty_cluster, speech_file, far)
     assert expect_whole_call(empty_cluster, speech_file, far) > 0.5
 
 

@@ -24,12 +24,21 @@ NextHops::NextHops(KernelTables kernel, std::string interface_name, const Interf
       neighbours_(kNeighbours),
       credit_(kMostCredit) {}
 
-void NextHops::refresh() {
+std::optional<Interface> NextHops::refresh() {
   ++second_;
   credit_ = kMostCredit;
-  if (!kernel_.routes_have_changed()) return;
+  if (kernel_.routes_have_changed()) {
+    routes_changed_at_ = second_;
+    successor_ = kernel_.interface(interface_name_);
+    if (successor_ && successor_->index == interface_.index) move_to(*successor_);
+  }
+  return successor_;
+}
+
+void NextHops::move_to(const Interface& interface) {
+  interface_ = interface;
+  successor_.reset();
   routes_changed_at_ = second_;
-  if (const auto interface = kernel_.interface(interface_name_)) interface_.mac = interface->mac;
 }
 
 bool NextHops::may_ask() {

@@ -11,12 +11,15 @@ class NextHops {
  public:
   NextHops(KernelTables kernel, std::string interface_name, const Interface& interface, std::uint16_t port);
 
-  // Call it each second. Changes in the kernel's tables are followed from the next call.
-  void refresh();
+  // Call it each second. Changes in the kernel's tables are followed from the next call. Returns
+  // what now has the interface's name, if that is another one: move_to() takes it up.
+  std::optional<Interface> refresh();
+  void move_to(const Interface& interface);
 
   void prefetch(const Flow& flow) const { routes_.prefetch(flow); }
   // Null if this datagram should go through the socket.
   const MacAddress* find(const Flow& flow);
+  const std::string& interface_name() const { return interface_name_; }
   const MacAddress& own_mac() const { return interface_.mac; }
 
  private:
@@ -25,6 +28,7 @@ class NextHops {
   KernelTables kernel_;
   std::string interface_name_;
   Interface interface_;
+  std::optional<Interface> successor_;
   std::uint16_t port_;
   FixedCache<Flow, std::optional<IpAddress>> routes_;            // Stamped with the second of the answer.
   FixedCache<IpAddress, std::optional<MacAddress>> neighbours_;  // Likewise.

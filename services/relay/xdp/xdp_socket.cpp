@@ -11,8 +11,6 @@
 namespace wilco::relay {
 namespace {
 
-// The kernel frees the queue of a relay that has just ended a little later.
-constexpr int kTriesForAQueue = 40;
 constexpr Duration kBetweenTries = std::chrono::milliseconds(50);
 
 Error unavailable(std::string message) { return {ErrorCode::kUnavailable, std::move(message)}; }
@@ -24,16 +22,17 @@ XdpSocket::XdpSocket(Counters& counters) : counters_(counters) {
 }
 
 Result<std::unique_ptr<XdpSocket>> XdpSocket::open(const std::string& interface, std::uint32_t queues,
-                                                   Counters& counters) {
+                                                   Duration patience, Counters& counters) {
   auto socket = std::make_unique<XdpSocket>(counters);
   WILCO_TRY(socket->share_memory());
   std::uint32_t taken = 0;
-  for (int tries = 0; tries < kTriesForAQueue; ++tries) {
+  for (;; patience -= kBetweenTries) {
     int error = EBUSY;
     for (taken = 0; taken < queues && (error = socket->bind(interface, taken)) == EBUSY;) ++taken;
     if (error == 0) return socket;
     // Past the queues that are switched on, it is EINVAL.
     if (taken == 0) return unavailable(fmt::format("cannot bind an AF_XDP socket: {}", std::strerror(error)));
+    if (patience < kBetweenTries) break;
     std::this_thread::sleep_for(kBetweenTries);
   }
   return unavailable(fmt::format(

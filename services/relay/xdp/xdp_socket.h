@@ -18,9 +18,10 @@ class XdpSocket {
  public:
   static constexpr std::size_t kChunkBytes = 2048;  // The least that the kernel allows.
 
-  // Takes the first of the interface's queues that no other such socket has.
+  // Takes the first of the interface's queues that no other such socket has, waiting up to `patience` for
+  // one.
   static Result<std::unique_ptr<XdpSocket>> open(const std::string& interface, std::uint32_t queues,
-                                                 Counters& counters);
+                                                 Duration patience, Counters& counters);
   explicit XdpSocket(Counters& counters);
 
   // Memory to build a frame in, which then goes to send() or give_back(). Null if the device has it all.

@@ -11,16 +11,17 @@ namespace {
 constexpr std::size_t kHeadroom = 64;
 static_assert(kLongestHeaders <= kHeadroom && kHeadroom + wire::kMaxDatagram <= XdpSocket::kChunkBytes);
 constexpr std::size_t kLeastMtu = wire::kMaxDatagram + 48;
+// The kernel frees the queue of a relay that has just ended a little later.
+constexpr Duration kWaitForAQueue = std::chrono::seconds(2);
 constexpr Duration kRefreshEvery = std::chrono::seconds(1);
 
-Result<Interface> find_usable(KernelTables& kernel, const std::string& name) {
-  const auto interface = kernel.interface(name);
+Status check_usable(const std::optional<Interface>& interface) {
   if (!interface) return invalid_argument("there is no such interface");
   if (!interface->is_ethernet) return invalid_argument("it is not an Ethernet interface");
   if (!interface->is_up) return invalid_argument("the interface is down");
   if (interface->mtu < kLeastMtu)
     return invalid_argument(fmt::format("its MTU is {}, and must be at least {}", interface->mtu, kLeastMtu));
-  return *interface;
+  return {};
 }
 
 IpAddress host_of(const loop::SocketAddress& address) {
@@ -35,9 +36,9 @@ Result<std::unique_ptr<XdpTransport>> XdpTransport::open(loop::Loop& loop, const
                                                          UdpTransport& udp, Counters& counters) {
   auto kernel = KernelTables::open();
   WILCO_TRY(kernel);
-  const auto usable = find_usable(*kernel, interface);
-  WILCO_TRY(usable);
-  auto socket = XdpSocket::open(interface, usable->queues, counters);
+  const auto usable = kernel->interface(interface);
+  WILCO_TRY(check_usable(usable));
+  auto socket = XdpSocket::open(interface, usable->queues, kWaitForAQueue, counters);
   WILCO_TRY(socket);
   NextHops next_hops(*std::move(kernel), interface, *usable, loop::to_address(udp.address()).port);
   return std::make_unique<XdpTransport>(loop, *std::move(socket), std::move(next_hops), udp, counters);
@@ -52,12 +53,22 @@ XdpTransport::XdpTransport(loop::Loop& loop, std::unique_ptr<XdpSocket> socket, 
       bound_address_(host_of(udp.address())),
       port_(loop::to_address(udp.address()).port),
       chunk_(socket_->take_chunk()),
-      refresher_(loop, [this] {
-        next_hops_.refresh();
-        refresher_.set(loop::now() + kRefreshEvery);
-      }) {
+      refresher_(loop, [this] { refresh(); }) {
   waiting_.reserve(kBatch);
   refresher_.set(loop::now() + kRefreshEvery);
+}
+
+// An interface that is made anew, as when its driver is reloaded, needs a new socket.
+void XdpTransport::refresh() {
+  refresher_.set(loop::now() + kRefreshEvery);
+  const auto successor = next_hops_.refresh();
+  if (!successor || !check_usable(successor).ok()) return;
+  auto socket = XdpSocket::open(next_hops_.interface_name(), successor->queues, {}, counters_);
+  if (!socket.ok()) return;
+  flush();
+  socket_ = *std::move(socket);
+  chunk_ = socket_->take_chunk();
+  next_hops_.move_to(*successor);
 }
 
 wire::Datagram& XdpTransport::datagram_in(std::uint8_t* chunk) {

@@ -37,6 +37,7 @@ class XdpTransport final : public Transport {
   };
 
   static wire::Datagram& datagram_in(std::uint8_t* chunk);
+  void refresh();
   void dispatch(const Waiting& waiting);
   void send_by_socket(const Path& path, std::uint8_t* chunk, std::size_t size);
 

@@ -20,6 +20,7 @@ class Host:
     """A network namespace: by default, this thread's."""
 
     def __init__(self, process_id=None):
+        self.process_id = process_id
         self.launcher = ["nsenter", f"--net=/proc/{process_id}/ns/net"] if process_id else []
 
     def run(self, command):
@@ -34,6 +35,12 @@ class Host:
     def go_silent(self):
         """With no address it drops all that comes, and says nothing."""
         self.ip(f"address flush dev {WIRE}")
+
+
+def lay_wire_to(far):
+    Host().ip(f"{NEW_WIRE} name {WIRE} netns {far.process_id}")
+    for host, address in ((Host(), NEAR), (far, FAR)):
+        host.ip("link set lo up", f"address add {address}/24 dev {WIRE}", f"link set {WIRE} up")
 
 
 def _leave_the_network():
@@ -52,10 +59,8 @@ def private_network():
         try:
             own = os.readlink("/proc/thread-self/ns/net")
             wait_until(lambda: os.readlink(f"/proc/{holder.pid}/ns/net") != own)
-            near, far = Host(), Host(holder.pid)
-            near.ip(f"{NEW_WIRE} name {WIRE} netns {holder.pid}")
-            for host, address in ((near, NEAR), (far, FAR)):
-                host.ip("link set lo up", f"address add {address}/24 dev {WIRE}", f"link set {WIRE} up")
+            far = Host(holder.pid)
+            lay_wire_to(far)
             yield far
         finally:
             holder.kill()

@@ -5,6 +5,7 @@
 #include <prometheus/text_serializer.h>
 
 #include <array>
+#include <thread>
 
 #include "libs/telemetry/metrics.h"
 
@@ -53,6 +54,7 @@ int keep_complaint(const mg_connection* /*connection*/, const char* message) {
 
 Result<std::unique_ptr<HttpServer>> HttpServer::start(const model::Address& address, Endpoints endpoints) {
   auto server = std::make_unique<HttpServer>(std::move(endpoints));
+  server->host_ = address.host;
   const std::string listen = model::to_string(address);
   std::array<const char*, 7> options{"listening_ports",    listen.c_str(), "num_threads", "4",
                                      "request_timeout_ms", "5000",         nullptr};
@@ -68,8 +70,17 @@ Result<std::unique_ptr<HttpServer>> HttpServer::start(const model::Address& addr
   return server;
 }
 
+// CivetWeb notices a stop only when a connection comes, or after 2 s, and holds the port until then.
 HttpServer::~HttpServer() {
-  if (context_ != nullptr) mg_stop(context_);
+  if (context_ == nullptr) return;
+  const std::jthread knocker([this, port = port()](const std::stop_token& stop) {
+    for (std::array<char, 256> error{}; !stop.stop_requested();
+         std::this_thread::sleep_for(std::chrono::milliseconds(5))) {
+      if (mg_connection* knock = mg_connect_client(host_.c_str(), port, 0, error.data(), error.size()))
+        mg_close_connection(knock);
+    }
+  });
+  mg_stop(context_);
 }
 
 std::uint16_t HttpServer::port() const {

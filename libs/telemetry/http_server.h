@@ -35,6 +35,7 @@ class HttpServer {
 
  private:
   Endpoints endpoints_;
+  std::string host_;
   mg_context* context_ = nullptr;
 };
 

@@ -145,16 +145,23 @@ def test_moving_from_sqlite_to_postgresql_drops_nobody(postgres, cluster, tmp_pa
     assert control.stop() == 0
     assert maintain(control.state_dir, "backup", backup).returncode == 0
     assert maintain(control.state_dir, "--database", postgres.url, "restore", backup).returncode == 0
-    (control.state_dir / "wilco.db").unlink()
     control.command += ["--database", postgres.url]
     control.start().wait_ready()
 
+    assert "give its --database" in maintain(control.state_dir, "backup", backup).stderr
+    assert "give its --database" in maintain(control.state_dir).stderr
     assert "banned" in cluster.ctl("session", "admit", "match", "eve", expect=4).stderr
     assert cluster.api.ListAuditEntries().entries[0].action == "BanPlayer"
     assert "stop every replica" in maintain(control.state_dir, "--database", postgres.url, "restore",
                                             backup).stderr
     wait_until(lambda: cluster.api.UpdateRoom(room="match").state == types_pb2.WRITE_STATE_APPLIED)
     conversations.assert_no_frame_was_lost()
+
+
+def test_a_failure_to_connect_names_its_cause_and_not_the_password(postgres, tmp_path):
+    url = f"postgresql://wilco:hunter2@127.0.0.1:{postgres.port}/absent"
+    done = maintain(tmp_path, "--database", url)
+    assert done.returncode == 1 and '"absent" does not exist' in done.stderr and "hunter2" not in done.stderr
 
 
 def test_restoring_an_old_backup_outranks_what_relays_have_seen_since(cluster, tmp_path):

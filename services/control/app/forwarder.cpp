@@ -12,6 +12,16 @@ namespace {
 
 constexpr const char* kForwardedHeader = "wilco-forwarded";
 
+// The leader's own answers pass as they are. gRPC's would mislead a caller who has reached this replica.
+grpc::Status explained(const grpc::Status& status) {
+  if (status.error_code() == grpc::CANCELLED)
+    return {grpc::UNAVAILABLE, "the leading replica ended the call"};
+  if (status.error_code() != grpc::UNAVAILABLE || !status.error_message().starts_with("failed to connect"))
+    return status;
+  return {grpc::UNAVAILABLE,
+          "this replica cannot reach the leader at its --peer-address: " + status.error_message()};
+}
+
 // Each direction holds one message at a time, so a slow reader slows only its own writer.
 class Pipe : public std::enable_shared_from_this<Pipe> {
  public:
@@ -60,11 +70,7 @@ class Pipe : public std::enable_shared_from_this<Pipe> {
 
   void conclude() {
     concluded_ = true;
-    upstream_->Finish(&status_, then([this](bool /*ok*/) {
-      const bool cut_off = status_.error_code() == grpc::CANCELLED;
-      call_->finish(cut_off ? grpc::Status(grpc::UNAVAILABLE, "the leading replica ended the call")
-                            : status_);
-    }));
+    upstream_->Finish(&status_, then([this](bool /*ok*/) { call_->finish(explained(status_)); }));
   }
 
   Loop& loop_;

@@ -10,6 +10,7 @@
 #include "services/control/app/certificates.h"
 #include "services/control/app/maintenance.h"
 #include "services/control/app/replica.h"
+#include "services/control/app/state_dir.h"
 
 namespace wilco::control {
 namespace {
@@ -52,6 +53,7 @@ Status serve(const Settings& settings) {
   WILCO_TRY(database);
   const auto identity = (*database)->identity(make_identity());
   WILCO_TRY(identity);
+  WILCO_TRY(note_whether_moved(settings));
   const auto trust = Trust::prepare(settings, *identity);
   WILCO_TRY(trust);
   const auto server = Server::listen(settings.listen, trust->certificate_file(), trust->key_file());
@@ -73,6 +75,7 @@ Status serve(const Settings& settings) {
                model::to_string({settings.listen.host, port}),
                model::to_string({settings.metrics_listen.host, (*http)->port()}),
                settings.state_dir.string());
+  spdlog::info("the database is {}", describe_database(settings));
   replica.start(*std::move(database));
   sd_notify(0, "READY=1");  // The credentials are written, so a relay on this host may start.
   int signal = 0;
@@ -83,6 +86,7 @@ Status serve(const Settings& settings) {
 }
 
 Status perform(const Settings& settings) {
+  WILCO_TRY(refuse_if_moved(settings));
   if (settings.task == Settings::Task::kBackUp) return back_up(settings);
   if (settings.task == Settings::Task::kRestore) return restore(settings);
   return serve(settings);

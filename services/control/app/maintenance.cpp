@@ -6,18 +6,10 @@
 #include <fstream>
 
 #include "libs/config/files.h"
+#include "services/control/app/state_dir.h"
 #include "services/control/store/backup.h"
 
 namespace wilco::control {
-
-Status make_state_dir(const Settings& settings) {
-  std::error_code error;
-  if (std::filesystem::create_directories(settings.state_dir, error)) {
-    std::filesystem::permissions(settings.state_dir, std::filesystem::perms::owner_all, error);
-  }
-  if (!error) return {};
-  return invalid_argument(fmt::format("cannot create {}: {}", settings.state_dir.string(), error.message()));
-}
 
 Status back_up(const Settings& settings) {
   const auto database = Database::open(settings.database, Database::Use::kBackUp);
@@ -26,8 +18,9 @@ Status back_up(const Settings& settings) {
   WILCO_TRY(contents);
   if (contents->identity.ca_key.empty()) return invalid_argument("control has never run on this database");
   WILCO_TRY(config::write_private_file(settings.backup_file, format_backup(*contents)));
-  spdlog::info("wrote {} records and {} audit entries to {}; it holds the cluster's secrets",
-               contents->rows.size(), contents->audit.size(), settings.backup_file.string());
+  spdlog::info("wrote {} records and {} audit entries from {} to {}; it holds the cluster's secrets",
+               contents->rows.size(), contents->audit.size(), describe_database(settings),
+               settings.backup_file.string());
   return {};
 }
 
@@ -42,7 +35,8 @@ Status restore(const Settings& settings) {
   const auto database = Database::open(settings.database);
   WILCO_TRY(database);
   WILCO_TRY((*database)->restore(*contents, settings.overwrite));
-  spdlog::info("restored {} records and {} audit entries", contents->rows.size(), contents->audit.size());
+  spdlog::info("restored {} records and {} audit entries to {}", contents->rows.size(),
+               contents->audit.size(), describe_database(settings));
   return {};
 }
 

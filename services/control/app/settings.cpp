@@ -100,7 +100,9 @@ std::optional<int> parse_settings(int argc, const char* const* argv, Settings& s
     return {};
   };
   const auto exit_code = config::parse_service_flags(app, argc, argv, {{"nets", read_nets}});
-  if (settings.database.empty()) settings.database = "sqlite://" + (settings.state_dir / "wilco.db").string();
+  settings.names_database = !settings.database.empty();
+  if (!settings.names_database)
+    settings.database = "sqlite://" + (settings.state_dir / kDefaultDatabaseFile).string();
   return exit_code;
 }
 

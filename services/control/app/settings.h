@@ -10,6 +10,8 @@
 
 namespace wilco::control {
 
+inline constexpr const char* kDefaultDatabaseFile = "wilco.db";  // In the state folder.
+
 // What the operator asked for, by flag, variable or file.
 struct Settings {
   enum class Task : std::uint8_t { kServe, kBackUp, kRestore };
@@ -20,6 +22,7 @@ struct Settings {
 
   std::filesystem::path state_dir = "wilco-state";
   std::string database;
+  bool names_database = false;  // Else it is the default.
   model::Address listen{"127.0.0.1", 7300};
   model::Address metrics_listen{"127.0.0.1", 9400};
   std::vector<model::Address> advertise;

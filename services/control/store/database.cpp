@@ -43,6 +43,9 @@ NetEffect net_effect(const std::vector<Change>& changes) {
 }
 
 Error database_error(std::string cause) {
+  // libpq's reason follows this line of SOCI's.
+  constexpr std::string_view kPreamble = "Cannot establish connection to the database.\n";
+  if (cause.starts_with(kPreamble)) cause.erase(0, kPreamble.size());
   cause.resize(std::min(cause.find('\n'), cause.size()));
   return {ErrorCode::kUnavailable, "the database is unavailable: " + cause};
 }

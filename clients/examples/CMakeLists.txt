@@ -3,17 +3,22 @@ cmake_minimum_required(VERSION 3.25)
 project(wilco_examples LANGUAGES C CXX)
 
 if(PROJECT_IS_TOP_LEVEL)
-  find_package(wilco 0.1 REQUIRED COMPONENTS c sdk files)
+  find_package(wilco 0.1 REQUIRED COMPONENTS c OPTIONAL_COMPONENTS sdk files)
 elseif(NOT TARGET wilco::files)
   return()
 endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-add_executable(hello-cpp hello.cpp)
-target_link_libraries(hello-cpp PRIVATE wilco::sdk wilco::files)
-
 add_executable(hello-c hello.c)
 target_link_libraries(hello-c PRIVATE wilco::c)
+
+if(NOT TARGET wilco::files)
+  message(STATUS "The C++ examples are left out: they need wilco::sdk and wilco::files")
+  return()
+endif()
+
+add_executable(hello-cpp hello.cpp)
+target_link_libraries(hello-cpp PRIVATE wilco::sdk wilco::files)
 
 find_package(nlohmann_json QUIET)
 if(nlohmann_json_FOUND)

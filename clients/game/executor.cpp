@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "clients/game/requests.h"
 #include "libs/rpc/convert.h"
 
 namespace wilco::game {
@@ -18,6 +19,16 @@ struct Overloaded : Handlers... {
 
 const std::string& room_of(const Executor::Request& request) {
   return std::visit([](const auto& typed) -> const std::string& { return typed.room(); }, request);
+}
+
+std::string player_of(const Executor::Request& request) {
+  return std::visit(
+      [](const auto& typed) -> std::string {
+        if constexpr (requires { typed.player(); }) return typed.player();
+        if constexpr (requires { typed.session(); }) return typed.session().player();
+        return "";
+      },
+      request);
 }
 
 }  // namespace
@@ -41,8 +52,8 @@ Ticket Executor::submit(Request request) {
     queue_.push_back({ticket, std::move(request)});
     changed_.notify_all();
   } else {
-    events_.push_back(
-        {Event::Kind::kFailed, ticket, room_of(request), "", "100000 commands are waiting for control"});
+    events_.push_back({Event::Kind::kFailed, ticket, room_of(request), player_of(request),
+                       "100000 commands are waiting for control"});
   }
   return ticket;
 }
@@ -67,7 +78,8 @@ void Executor::end(const Command& command, const Outcome& outcome) {
   const Event::Kind kind = !outcome.ok()                         ? kFailed
                            : *outcome == v1::WRITE_STATE_APPLIED ? kApplied
                                                                  : kPending;
-  emit({kind, command.ticket, room_of(command.request), "", outcome.ok() ? "" : outcome.error().message});
+  emit({kind, command.ticket, room_of(command.request), player_of(command.request),
+        outcome.ok() ? "" : outcome.error().message});
 }
 
 void Executor::note_outage(const Error& error) {
@@ -115,6 +127,7 @@ std::vector<Executor::Command> Executor::take_commands() {
 }
 
 Status Executor::call(const rpc::Message& request, rpc::Message& response) {
+  WILCO_TRY(check_utf8(request));
   while (true) {
     Status status = client_.call(request, response, kAttemptTime);
     if (status.ok() || status.error().code != ErrorCode::kUnavailable || stopping_) return status;

@@ -90,7 +90,7 @@ struct Event {
   Kind kind = Kind::kApplied;
   Ticket ticket{};  // Zero where no command caused it.
   std::string room;
-  std::string player;
+  std::string player;  // Empty where it concerns no one player.
   std::string text;
 };
 

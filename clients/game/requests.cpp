@@ -1,5 +1,6 @@
 #include "clients/game/requests.h"
 
+#include "libs/model/text.h"
 #include "libs/rpc/convert.h"
 
 namespace wilco::game {
@@ -39,6 +40,28 @@ void to_proto(const PlayerChange& change, v1::UpdateSessionRequest& out) {
   take("blocked_players", change.blocked_players, player.blocked_players);
   take("private_nets", change.private_nets, player.private_nets);
   to_proto(player, *out.mutable_session());
+}
+
+Status check_utf8(const google::protobuf::Message& request) {
+  using Field = google::protobuf::FieldDescriptor;
+  const auto& values = *request.GetReflection();
+  std::vector<const Field*> fields;
+  values.ListFields(request, &fields);
+  for (const Field* field : fields) {
+    const bool many = field->is_repeated();
+    for (int i = 0; i < (many ? values.FieldSize(request, field) : 1); ++i) {
+      if (field->type() == Field::TYPE_MESSAGE) {
+        WILCO_TRY(check_utf8(many ? values.GetRepeatedMessage(request, field, i)
+                                  : values.GetMessage(request, field)));
+      } else if (field->type() == Field::TYPE_STRING) {
+        const std::string text =
+            many ? values.GetRepeatedString(request, field, i) : values.GetString(request, field);
+        if (model::is_utf8(text)) continue;
+        return invalid_argument(field->name() + " " + model::quoted(text) + " is not valid UTF-8");
+      }
+    }
+  }
+  return {};
 }
 
 }  // namespace wilco::game

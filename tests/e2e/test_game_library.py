@@ -48,6 +48,13 @@ def sessions(cluster):
     return {session.player: session for session in cluster.api.ListSessions(room="match").sessions}
 
 
+def test_text_that_is_not_utf8_is_refused_by_name(game):
+    game.send("latin1 match ann", "join match bob red")
+    assert game.endings() == ["failed", "applied"]
+    _, _, player, text = game.events("failed")[0]
+    assert player == "ann" and text.startswith("callsign") and text.endswith("is not valid UTF-8")
+
+
 def test_commands_run_in_order_and_a_bad_one_stops_no_other(cluster, game):
     game.send("ban - eve", "join match ann red", "misjoin match bad", "join match eve red",
               "join match bob red",

@@ -8,7 +8,7 @@ import pytest
 import soundfile
 
 from rig import ROOT, Bot, speech
-from rig.programs import EXAMPLES, PLAIN_LISTENING, expect_heard, run
+from rig.programs import PLAIN_LISTENING, expect_heard, run
 from rig.proxy import Proxy
 
 # Without those overrides a new prefix offers to download Mono and Gecko.
@@ -99,10 +99,11 @@ def test_its_open_mic_sends_no_steady_noise(cluster, package, tmp_path):
     assert bot.stats()["frames_sent"] == 0
 
 
-def test_a_c_program_talks_through_the_dll(cluster, package, speech_file):
-    program = package / "bin/hello.exe"
-    run("x86_64-w64-mingw32-gcc-posix", EXAMPLES / "hello.c", f"-I{package}/include", f"-L{package}/lib",
-        "-lwilco", "-o", program)
+def test_a_c_program_talks_through_the_dll(cluster, package, speech_file, tmp_path):
+    run("cmake", "-S", package / "share/wilco/examples", "-B", tmp_path / "build", "-G", "Ninja",
+        "--toolchain", ROOT / "cmake/mingw-w64.cmake", f"-DCMAKE_FIND_ROOT_PATH={package}")
+    run("cmake", "--build", tmp_path / "build")
+    program = shutil.copy(tmp_path / "build/hello-c.exe", package / "bin")
     assert "said" in expect_heard(cluster, speech_file, lambda token: run(*WINE, program, token, speech_file))
 
 
@@ -111,3 +112,4 @@ def test_the_dll_exports_only_its_own_symbols(package):
     names = re.findall(r"\] +(\w+)$", table.split("\n\n")[0], re.MULTILINE)
     assert "wilco_client_create" in names
     assert [name for name in names if not name.startswith("wilco_")] == []
+    assert re.findall(r"wilco_\w+", (package / "lib/wilco.def").read_text()) == names

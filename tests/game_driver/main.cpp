@@ -20,6 +20,7 @@ void obey(Voice& voice, const std::string& line) {
   words >> verb >> room >> player >> word;
   if (verb == "join") voice.join(room, {.id = player, .team = word, .position = Position{}});
   if (verb == "misjoin") voice.join(room, {.id = player, .private_nets = {"no-such-net"}});
+  if (verb == "latin1") voice.join(room, {.id = player, .callsign = "Vip\xE8re"});
   if (verb == "restate") voice.set_room(room, {.players = {{.id = player, .team = word}}});
   if (verb == "move") voice.move(room, player, {std::stod(word), 0, 0});
   if (verb == "despawn") voice.update(room, player, {.position = kNoPosition});

@@ -39,16 +39,20 @@ void Client::pull(std::span<std::int16_t> pcm, TalkerSink* talkers) noexcept {
   impl_->renderer.pull(pcm, talkers);
 }
 float Client::music_gain() const noexcept { return impl_->exchange.music_gain; }
+Format Client::input_format() const noexcept { return impl_->input_format.load(); }
+Format Client::output_format() const noexcept { return impl_->output_format.load(); }
 
 Status Client::set_input_format(Format format) {
   WILCO_TRY(check_format("input", format));
   impl_->intake.emplace(impl_->exchange, format);
+  impl_->input_format = {format};
   return {};
 }
 
 Status Client::set_output_format(Format format) {
   WILCO_TRY(check_format("output", format));
   impl_->renderer.set_format(format);
+  impl_->output_format = {format};
   return {};
 }
 

@@ -12,6 +12,8 @@ constexpr std::size_t kMostSpeeches = 256;
 Client::Impl::Impl(ClientOptions options)
     : intake(std::in_place, exchange, options.input),
       renderer(exchange, sounds, options.output, options.max_talkers),
+      input_format(AlignedFormat{options.input}),
+      output_format(AlignedFormat{options.output}),
       axes(options.axes),
       worker_(options.worker ? std::move(options.worker) : make_worker()) {
   worker_->run([this] { session_ = std::make_unique<Session>(worker_->loop(), exchange, board); });

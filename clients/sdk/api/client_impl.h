@@ -30,6 +30,10 @@ class Client::Impl {
   std::optional<Intake> intake;
   Renderer renderer;
   Board board;
+  // Aligned, or some compilers call a library that locks.
+  struct alignas(sizeof(Format)) AlignedFormat : Format {};
+  std::atomic<AlignedFormat> input_format;
+  std::atomic<AlignedFormat> output_format;
 
   std::mutex mutex;
   Settings settings;

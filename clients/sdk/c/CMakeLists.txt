@@ -17,6 +17,8 @@ endforeach()
 
 if(WIN32)
   set_target_properties(wilco_c PROPERTIES PREFIX "")
+  # From this list, Visual C++ makes an import library of its own kind.
+  target_link_options(wilco_c PRIVATE LINKER:--output-def,${PROJECT_BINARY_DIR}/wilco.def)
 elseif(NOT APPLE)
   # Hidden visibility leaves the standard library's templates and RNNoise exported. The library is never
   # unloaded, because libuv's threads for looking up names outlive every client.

@@ -1,5 +1,7 @@
 // Samples in and out.
 
+#include <fmt/core.h>
+
 #include "clients/sdk/c/handles.h"
 
 using namespace wilco;
@@ -9,15 +11,41 @@ static_assert(WILCO_SAMPLE_RATE == sdk::kSampleRate);
 
 namespace {
 
+constexpr std::chrono::seconds kLongestPush{2};
+constexpr std::chrono::seconds kLongestPull = std::chrono::hours(1);
+
+// C has no span to keep a length honest.
+template <typename Sample>
+std::span<Sample> need_block(Sample* pcm, std::size_t samples, sdk::Format format,
+                             std::chrono::seconds longest) {
+  const std::uint64_t most = static_cast<std::uint64_t>(longest.count()) * format.rate * format.channels;
+  if (samples > most) {
+    throw Failure{
+        WILCO_ERROR_LIMIT_REACHED,
+        fmt::format("the buffer may hold {} s, which is {} samples, not {}", longest.count(), most, samples)};
+  }
+  return need_frames(pcm, samples, format.channels);
+}
+
 template <typename Sample>
 wilco_result push_samples(wilco_client* client, const Sample* pcm, std::size_t samples) {
-  return guarded([&] { client_of(client).push(need_span(pcm, samples, "the buffer")); });
+  return guarded([&] {
+    sdk::Client& radio = client_of(client);
+    radio.push(need_block(pcm, samples, radio.input_format(), kLongestPush));
+  });
 }
 
 template <typename Sample>
 wilco_result pull_samples(wilco_client* client, Sample* pcm, std::size_t samples,
                           CallbackSink sink = {{}, {}}) {
-  return guarded([&] { client_of(client).pull(need_span(pcm, samples, "the buffer"), sink.if_any()); });
+  return guarded([&] {
+    sdk::Client& radio = client_of(client);
+    radio.pull(need_block(pcm, samples, radio.output_format(), kLongestPull), sink.if_any());
+  });
+}
+
+void give_format(sdk::Format from, wilco_format* to) {
+  need(to, "the place for the format") = {from.rate, from.channels};
 }
 
 }  // namespace
@@ -54,6 +82,14 @@ wilco_result wilco_client_set_input_format(wilco_client* client, int32_t rate, i
 
 wilco_result wilco_client_set_output_format(wilco_client* client, int32_t rate, int32_t channels) {
   return guarded([&] { value_of(client_of(client).set_output_format({rate, channels})); });
+}
+
+wilco_result wilco_client_input_format(const wilco_client* client, wilco_format* format) {
+  return guarded([&] { give_format(client_of(client).input_format(), format); });
+}
+
+wilco_result wilco_client_output_format(const wilco_client* client, wilco_format* format) {
+  return guarded([&] { give_format(client_of(client).output_format(), format); });
 }
 
 float wilco_client_music_gain(const wilco_client* client) {

@@ -2,6 +2,7 @@
 
 // What each C function does at the border: it checks its pointers, and turns failures into codes.
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -61,7 +62,19 @@ inline std::string_view text_or_empty(const char* text) { return text != nullptr
 template <typename T>
 std::span<T> need_span(T* first, std::size_t count, const char* name) {
   if (count > 0) need(first, name);
+  if (count > PTRDIFF_MAX / sizeof(T)) {
+    throw Failure{WILCO_ERROR_INVALID_ARGUMENT, std::string(name) + " has a negative length"};
+  }
   return {first, count};
+}
+
+// A channel count that is out of range is left for the SDK to name.
+template <typename Sample>
+std::span<Sample> need_frames(Sample* pcm, std::size_t samples, int channels) {
+  const auto all = need_span(pcm, samples, "the buffer");
+  if (channels <= 0 || samples % channels == 0) return all;
+  throw Failure{WILCO_ERROR_INVALID_ARGUMENT, std::to_string(samples) + " samples are not whole frames of " +
+                                                  std::to_string(channels) + " channels"};
 }
 
 wilco_result to_c(sdk::ErrorCode code);

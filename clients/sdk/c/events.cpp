@@ -105,8 +105,9 @@ const wilco_event* wilco_client_poll_event(wilco_client* client) {
 }
 
 const wilco_event* wilco_client_wait_event(wilco_client* client, int32_t timeout_ms) {
-  return guarded_copy(
-      [&] { return pack_event(client_of(client).wait_event(std::chrono::milliseconds(timeout_ms))); });
+  const auto timeout =
+      timeout_ms < 0 ? std::chrono::milliseconds::max() : std::chrono::milliseconds(timeout_ms);
+  return guarded_copy([&] { return pack_event(client_of(client).wait_event(timeout)); });
 }
 
 const wilco_hud* wilco_client_hud(const wilco_client* client) {

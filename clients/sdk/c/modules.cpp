@@ -16,6 +16,7 @@ static_assert(WILCO_DEVICE_UNAVAILABLE == number(sdk::DeviceState::kUnavailable)
 
 struct wilco_wav_writer {
   sdk::WavWriter value;
+  int channels;
 };
 
 // In this order, so that the devices close first.
@@ -50,13 +51,16 @@ wilco_result wilco_sound_load(const char* path, wilco_sound** sound) {
 
 wilco_result wilco_wav_writer_create(const char* path, int32_t rate, int32_t channels,
                                      wilco_wav_writer** writer) {
-  return make_handle(writer,
-                     [&] { return value_of(sdk::WavWriter::create(need_path(path), {rate, channels})); });
+  return make_handle(writer, [&] {
+    return wilco_wav_writer{value_of(sdk::WavWriter::create(need_path(path), {rate, channels})), channels};
+  });
 }
 
 wilco_result wilco_wav_writer_write(wilco_wav_writer* writer, const float* pcm, size_t samples) {
-  return guarded(
-      [&] { value_of(need(writer, "the writer").value.write(need_span(pcm, samples, "the buffer"))); });
+  return guarded([&] {
+    wilco_wav_writer& file = need(writer, "the writer");
+    value_of(file.value.write(need_frames(pcm, samples, file.channels)));
+  });
 }
 
 void wilco_wav_writer_destroy(wilco_wav_writer* writer) { delete writer; }

@@ -41,8 +41,9 @@ sdk::PlayOptions to_play_options(const wilco_play_options* options, sdk::Layer u
 
 template <typename Sample>
 wilco_result make_sound(const Sample* pcm, std::size_t samples, sdk::Format format, wilco_sound** sound) {
-  return make_handle(
-      sound, [&] { return value_of(sdk::Sound::from_pcm(need_span(pcm, samples, "the buffer"), format)); });
+  return make_handle(sound, [&] {
+    return value_of(sdk::Sound::from_pcm(need_frames(pcm, samples, format.channels), format));
+  });
 }
 
 }  // namespace

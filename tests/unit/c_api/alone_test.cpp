@@ -47,6 +47,36 @@ TEST(CErrors, NullIsRefusedOrIgnored) {
   wilco_free(nullptr);
 }
 
+TEST(CErrors, BuffersOfTheWrongLengthAreRefused) {
+  const CPlayer player;
+  ASSERT_OK(wilco_client_set_input_format(player, 8000, 2));
+  wilco_format format;
+  ASSERT_OK(wilco_client_input_format(player, &format));
+  EXPECT_TRUE(format.rate == 8000 && format.channels == 2);
+  ASSERT_OK(wilco_client_output_format(player, &format));
+  EXPECT_EQ(format.rate, 48'000);
+
+  Pcm pcm(32'002);
+  ASSERT_OK(wilco_client_push(player, pcm.data(), 32'000));
+  EXPECT_FAILS(wilco_client_push(player, pcm.data(), 32'002), WILCO_ERROR_LIMIT_REACHED, "2 s");
+  EXPECT_FAILS(wilco_client_push(player, pcm.data(), 481), WILCO_ERROR_INVALID_ARGUMENT, "whole frames of 2");
+  EXPECT_FAILS(wilco_client_pull(player, pcm.data(), 481), WILCO_ERROR_INVALID_ARGUMENT, "whole frames of 2");
+  EXPECT_FAILS(wilco_client_pull(player, pcm.data(), SIZE_MAX), WILCO_ERROR_LIMIT_REACHED, "3600 s");
+  wilco_sound* sound = nullptr;
+  EXPECT_FAILS(wilco_sound_from_pcm(pcm.data(), 3, 48'000, 2, &sound), WILCO_ERROR_INVALID_ARGUMENT,
+               "whole frames");
+  EXPECT_FAILS(wilco_sound_from_pcm(pcm.data(), 3, 48'000, 0, &sound), WILCO_ERROR_INVALID_ARGUMENT,
+               "channel count");
+}
+
+TEST(CClient, WaitsWithNoLimitOnANegativeTimeout) {
+  const CPlayer player;
+  ASSERT_OK(
+      wilco_client_play_on_net(player, "atc", tone(440, 100).get(), nullptr, "Tower", nullptr, nullptr));
+  EXPECT_EQ(own(wilco_client_wait_event(player, -1))->type, WILCO_EVENT_TRANSMISSION_STARTED);
+  EXPECT_NE(own(wilco_client_wait_event(player, -1))->type, WILCO_EVENT_TRANSMISSION_STARTED);
+}
+
 TEST(CErrors, BelongToTheirThread) {
   wilco_client_leave(nullptr);
   EXPECT_EQ(std::async(std::launch::async, [] { return std::string(wilco_last_error()); }).get(), "");

@@ -83,7 +83,7 @@ class Client {
   Status set_settings(const Settings& settings);
   Status set(std::string_view key, std::string_view value);
 
-  // The microphone's audio: whole frames, any number, as they are captured.
+  // The microphone's audio: whole frames, as they are captured, and at most two seconds of them at once.
   void push(std::span<const float> pcm) noexcept;
   void push(std::span<const std::int16_t> pcm) noexcept;
   // Fills `pcm` with what the player hears: whole frames, any number, at the pace they are played. If pulls
@@ -93,6 +93,9 @@ class Client {
   // For a change of device, so not while push(), or pull(), is running. They fail with kInvalidArgument.
   Status set_input_format(Format format);
   Status set_output_format(Format format);
+  // They take no lock.
+  Format input_format() const noexcept;
+  Format output_format() const noexcept;
 
   // What is pushed while a key is down is sent, and nothing from before or after. The secondary key wins.
   void set_key(Key key, bool down);

@@ -143,8 +143,9 @@ WILCO_API wilco_result wilco_client_settings(const wilco_client* client, wilco_s
 WILCO_API wilco_result wilco_client_set_settings(wilco_client* client, const wilco_settings* settings);
 WILCO_API wilco_result wilco_client_set(wilco_client* client, const char* key, const char* value);
 
-// ---- Audio. Pushes belong to one thread at a time, and so do pulls. Unless they are given a NULL and fail,
-// they never lock, allocate or enter the kernel. `samples` counts all channels: it is frames times channels.
+// ---- Audio. Pushes belong to one thread at a time, and so do pulls. Unless they fail, they never lock,
+// allocate or enter the kernel. `samples` counts all channels, and must be whole frames. A push may be up to
+// two seconds long, and a pull up to an hour.
 
 // Up to 10 ms of one talker: mono, after the radio effect, before gain and placing.
 typedef struct wilco_talker_block {
@@ -174,6 +175,8 @@ WILCO_API wilco_result wilco_client_pull_talkers_s16(wilco_client* client, int16
 // For a change of device, so not while a push, or a pull, is running.
 WILCO_API wilco_result wilco_client_set_input_format(wilco_client* client, int32_t rate, int32_t channels);
 WILCO_API wilco_result wilco_client_set_output_format(wilco_client* client, int32_t rate, int32_t channels);
+WILCO_API wilco_result wilco_client_input_format(const wilco_client* client, wilco_format* format);
+WILCO_API wilco_result wilco_client_output_format(const wilco_client* client, wilco_format* format);
 // What to multiply the game's own music by: 1, or less while the radio is on the air. It takes no lock.
 WILCO_API float wilco_client_music_gain(const wilco_client* client);
 
@@ -186,7 +189,7 @@ enum { WILCO_KEY_PRIMARY = 0, WILCO_KEY_SECONDARY = 1 };
 WILCO_API wilco_result wilco_client_set_key(wilco_client* client, wilco_key key, wilco_bool down);
 // Call it when the window loses focus.
 WILCO_API wilco_result wilco_client_release_keys(wilco_client* client);
-// NULL or empty is the room's default.
+// NULL or empty is the room's default. A net that does not exist is refused when it is keyed.
 WILCO_API wilco_result wilco_client_select_net(wilco_client* client, const char* net);
 WILCO_API wilco_result wilco_client_cycle_net(wilco_client* client);
 // While on, the microphone goes to this player's own output instead of the room.
@@ -277,7 +280,7 @@ typedef struct wilco_event {
   wilco_bool unknown_net;  // wilco_client_play_on_net() named a net that the room does not have.
 } wilco_event;
 
-// They return NULL if there is no event.
+// They return NULL if there is no event. A negative timeout waits for ever.
 WILCO_API const wilco_event* wilco_client_poll_event(wilco_client* client);
 WILCO_API const wilco_event* wilco_client_wait_event(wilco_client* client, int32_t timeout_ms);
 
@@ -391,8 +394,8 @@ WILCO_API void wilco_wav_writer_destroy(wilco_wav_writer* writer);
 // Queues speech, which waits up to `patience_ms` for a slot once its turn comes, and is sent in real time.
 WILCO_API wilco_result wilco_client_say(wilco_client* client, const char* net, const wilco_sound* sound,
                                         const char* text, int32_t patience_ms, wilco_speech_id* id);
-// Plays speech to this player alone, as if `callsign` had said it. `offset` is talker minus listener, or
-// NULL.
+// Plays speech to this player alone, as if `callsign`, which is required, had said it. `offset` is talker
+// minus listener, or NULL.
 WILCO_API wilco_result wilco_client_play_on_net(wilco_client* client, const char* net,
                                                 const wilco_sound* sound, const char* text,
                                                 const char* callsign, const wilco_vec3* offset,

@@ -4,6 +4,7 @@
 #include <openssl/evp.h>
 
 #include "libs/crypto/check.h"
+#include "libs/model/prefetch.h"
 
 namespace wilco::crypto {
 namespace {
@@ -20,6 +21,13 @@ Aead::Aead(const Key& key) : context_(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free)
   static const EVP_CIPHER* const cipher = EVP_CIPHER_fetch(nullptr, "AES-256-GCM", nullptr);
   check(context_ && EVP_CipherInit_ex2(context_.get(), cipher, key.data(), nullptr, 1, nullptr) == 1,
         "AES-GCM");
+}
+
+// OpenSSL keeps the key schedule apart from the context, but allocates it next, so it mostly lies just
+// behind. Prefetching a wrong address does no harm.
+void Aead::prefetch_key() const {
+  constexpr std::size_t kContextAndSchedule = 1152;
+  prefetch(context_.get(), kContextAndSchedule);
 }
 
 void Aead::begin(std::uint64_t nonce, Bytes associated, bool sealing) {

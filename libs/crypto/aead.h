@@ -21,6 +21,9 @@ class Aead {
   // `out` holds sealed.size() - kTagBytes. After a failure its contents mean nothing.
   [[nodiscard]] bool open(std::uint64_t nonce, Bytes associated, Bytes sealed, std::uint8_t* out);
 
+  // A hint, for one who seals with thousands of keys in turn.
+  void prefetch_key() const;
+
  private:
   void begin(std::uint64_t nonce, Bytes associated, bool sealing);
 

@@ -24,6 +24,8 @@ class Cipher {
   std::size_t seal_uplink(ConnectionId connection, Bytes plaintext, Datagram& out);
   std::size_t seal_downlink(Bytes plaintext, Datagram& out);
 
+  void prefetch_key() const { sender_.prefetch_key(); }
+
   // The plaintext is put in `scratch`. Only a packet that authenticates changes anything.
   Opened open_uplink(Bytes datagram, Datagram& scratch) { return open(kUplinkHeader, datagram, scratch); }
   Opened open_downlink(Bytes datagram, Datagram& scratch) { return open(kDownlinkHeader, datagram, scratch); }

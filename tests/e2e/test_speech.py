@@ -48,7 +48,8 @@ def test_joining_and_leaving_a_private_net_count_in_mid_transmission(cluster, tm
     party = {"id": "party", "kind": "NET_KIND_PRIVATE", "members": ["ann"]}
     cluster.api.CreateRoom(room="match", nets={"nets": [party]})
     bob = cluster.bot(cluster.admit("match", "bob"))
-    ann = cluster.bot(cluster.admit("match", "ann"), "--say", speech.write_recording(tmp_path / "long.wav", 60))
+    words = speech.write_recording(tmp_path / "long.wav", 60)
+    ann = cluster.bot(cluster.admit("match", "ann"), "--say", words)
     wait_until(lambda: cluster.relay.metric("wilco_relay_talkers") == 1)
     assert cluster.relay.metric("wilco_relay_frames_out_total") == 0
 

@@ -1,5 +1,6 @@
 #include "services/relay/core/bundler.h"
 
+#include "libs/model/prefetch.h"
 #include "services/relay/routing/transmission.h"
 
 namespace wilco::relay {
@@ -21,15 +22,14 @@ bool expects_frame(const routing::Member& listener, const routing::Transmission*
   });
 }
 
-// All that sending reads, so that it arrives while the connection before is being sealed.
-void prefetch(const Connection& connection) {
-  constexpr std::size_t kCacheLine = 64;
-  const auto* start = reinterpret_cast<const std::uint8_t*>(&connection);
-  const std::uint8_t* end = connection.bundle.plaintext.data() + connection.bundle.size;
-  for (const std::uint8_t* line = start + kCacheLine; line < end; line += kCacheLine)
-    __builtin_prefetch(line);
-  __builtin_prefetch(&connection.path);
-  __builtin_prefetch(&connection.cipher);
+// Each step reads only what the one before has fetched, while an earlier connection is being sealed.
+void prefetch_for_sending(auto next, auto end) {
+  if (next == end) return;
+  next->cipher.prefetch_key();
+  if (++next == end) return;
+  prefetch(next->bundle.plaintext.data(), next->bundle.size);
+  prefetch(&next->path, sizeof(Path) + sizeof(wire::Cipher));
+  if (++next != end) prefetch(&*next, 2 * kCacheLine);
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ void Bundler::flush(Time now, std::size_t limit) {
   while (!riding_.empty() && riding_.front().bundle.queued_at + kLongestRide <= now)
     send_soon(riding_.front(), now);
   for (; limit > 0 && !ready_.empty(); --limit) {
-    if (const auto next = std::next(ready_.begin()); next != ready_.end()) prefetch(*next);
+    prefetch_for_sending(std::next(ready_.begin()), ready_.end());
     send(ready_.front(), now);
   }
 }

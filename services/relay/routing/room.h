@@ -49,6 +49,7 @@ class Room {
   std::size_t for_each_listener(Transmission& transmission, Time now, auto&& prepare_for, auto&& visit) {
     if (!prepare(transmission, now)) return 0;
     std::size_t count = 0;
+    prefetch_the_first(transmission.audience);
     const bool has_rivals = is_capped_per_listener(transmission);
     for (std::span<Member* const> rest = transmission.audience; !rest.empty(); rest = rest.subspan(1)) {
       prefetch_ahead(rest);
@@ -77,8 +78,13 @@ class Room {
   // work.
   static void prefetch_ahead(std::span<Member* const> rest) {
     if (rest.size() > 2 * kAhead) __builtin_prefetch(rest[2 * kAhead]);
-    if (rest.size() <= kAhead) return;
-    const Member& next = *rest[kAhead];
+    if (rest.size() > kAhead) prefetch_behind(*rest[kAhead]);
+  }
+  static void prefetch_the_first(std::span<Member* const> all) {
+    for (const Member* member : all.first(std::min(all.size(), 2 * kAhead))) __builtin_prefetch(member);
+    for (const Member* member : all.first(std::min(all.size(), kAhead))) prefetch_behind(*member);
+  }
+  static void prefetch_behind(const Member& next) {
     __builtin_prefetch(next.owner, 1);
     for (std::size_t i = 0; i < next.hearings.size(); i += 64 / sizeof(Hearing))
       __builtin_prefetch(&next.hearings[i], 1);

@@ -70,7 +70,7 @@ groups:
           summary: Fewer than two relays are up, so rooms have nowhere to move.
           runbook: docs/runbook.md#wilconosparerelay
       - alert: WilcoFleetNearlyFull
-        expr: min by (fleet) (avg_over_time(wilco_relay_worker_load{job="wilco-relay"}[5m])) > 0.6
+        expr: min by (fleet) (avg_over_time(wilco_relay_worker_load{job="wilco-relay", worker!="entry"}[5m])) > 0.6
         for: 10m
         labels: {severity: warning}
         annotations:

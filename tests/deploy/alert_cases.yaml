@@ -43,7 +43,9 @@ WilcoNoSpareRelay:
     - {wilco_control_relays: 2x20, wilco_control_leader: 1x20}
     - {wilco_control_relays: 0+0x20, wilco_control_leader: 0+0x20}
 WilcoFleetNearlyFull:
-  fires: [{'wilco_relay_worker_load{worker="0"}': 0.7x20, 'wilco_relay_worker_load{worker="1"}': 0.65x20}]
+  fires:
+    - {'wilco_relay_worker_load{worker="0"}': 0.7x20, 'wilco_relay_worker_load{worker="1"}': 0.65x20}
+    - {'wilco_relay_worker_load{worker="0"}': 0.7x20, 'wilco_relay_worker_load{worker="entry"}': 0.01x20}
   quiet: [{'wilco_relay_worker_load{worker="0"}': 0.9x20, 'wilco_relay_worker_load{worker="1"}': 0.2x20}]
 WilcoWorkerOverloaded:
   labels: {job: wilco-relay, instance: i}

@@ -55,6 +55,7 @@ def test_the_entry_port_only_sends_players_on(empty_cluster):
     for token in tokens:
         cluster.bot(token)
     assert relay.metric("wilco_relay_hellos_total", result="redirected") >= len(tokens)
+    assert 'wilco_relay_worker_load{worker="entry"}' in relay.metrics()
 
     def players_by_worker():
         workers = cluster.ctl_json("relay", "list")["relays"][0]["workers"]

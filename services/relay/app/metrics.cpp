@@ -59,11 +59,11 @@ MetricFamily by_label(const Workers& workers, const char* name, const char* help
   return family;
 }
 
-MetricFamily by_worker(const Workers& workers, const char* name, const char* help, MetricType type,
+MetricFamily by_worker(const Relay& relay, const char* name, const char* help, MetricType type,
                        const std::function<double(const Worker&)>& read) {
   MetricFamily family{kPrefix + name, help, type};
-  for (std::size_t i = 0; i < workers.size(); ++i)
-    add_sample(family, "worker", std::to_string(i), read(*workers[i]));
+  for (std::size_t i = 0; i < relay.workers().size(); ++i)
+    add_sample(family, "worker", relay.is_entry(i) ? "entry" : std::to_string(i), read(*relay.workers()[i]));
   return family;
 }
 
@@ -96,18 +96,17 @@ std::vector<MetricFamily> Metrics::Collect() const {
       histogram(workers, "fan_out_listeners", "Listeners of each frame.", &Counters::fan_out, 1),
       histogram(workers, "fan_out_delay_seconds", "Time in the relay of each datagram's oldest frame.",
                 &Counters::delay_micros, 1e6),
-      by_worker(workers, "worker_load", "Share of recent time spent working.", MetricType::Gauge,
+      by_worker(relay_, "worker_load", "Share of recent time spent working.", MetricType::Gauge,
                 [](const Worker& worker) { return worker.load().busy; }),
-      by_worker(workers, "worker_full", "1 while it should be given no more rooms.", MetricType::Gauge,
+      by_worker(relay_, "worker_full", "1 while it should be given no more rooms.", MetricType::Gauge,
                 [](const Worker& worker) { return worker.load().full; }),
-      by_worker(workers, "worker_stalled", "1 while its loop does not turn.", MetricType::Gauge,
+      by_worker(relay_, "worker_stalled", "1 while its loop does not turn.", MetricType::Gauge,
                 [](const Worker& worker) { return worker.load().stalled; }),
-      by_worker(workers, "socket_receive_buffer_bytes", "The size that the kernel granted.",
-                MetricType::Gauge,
+      by_worker(relay_, "socket_receive_buffer_bytes", "The size that the kernel granted.", MetricType::Gauge,
                 [](const Worker& worker) { return worker.socket_stats().receive_buffer_bytes; }),
-      by_worker(workers, "socket_send_buffer_bytes", "The size that the kernel granted.", MetricType::Gauge,
+      by_worker(relay_, "socket_send_buffer_bytes", "The size that the kernel granted.", MetricType::Gauge,
                 [](const Worker& worker) { return worker.socket_stats().send_buffer_bytes; }),
-      by_worker(workers, "socket_drops_total", "Datagrams that the kernel dropped unread.",
+      by_worker(relay_, "socket_drops_total", "Datagrams that the kernel dropped unread.",
                 MetricType::Counter, [](const Worker& worker) { return worker.socket_stats().kernel_drops; }),
       telemetry::gauge_family(kPrefix + "control_connected", "1 while control is heard.",
                               relay_.is_connected() ? 1 : 0),

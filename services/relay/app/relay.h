@@ -28,6 +28,7 @@ class Relay {
   bool is_connected() const { return connected_; }
   bool is_draining() const { return draining_; }
   const std::vector<std::unique_ptr<Worker>>& workers() const { return workers_; }
+  bool is_entry(std::size_t worker) const { return worker == identity_.workers.size(); }
 
  private:
   Status start_workers(const Options& options);

@@ -63,6 +63,8 @@ def test_the_defaults_sqlite_and_the_nodes_network(node, processes, database):
         release.kubectl(*control, "--database", database, "restore", "/tmp/backup")
         release.upgrade(control={"replicas": 2, "database": {"url": database}})
         assert "mallory" in release.wilcoctl("bans")
+        with pytest.raises(AssertionError, match="this release is on PostgreSQL"):
+            release.upgrade(control={"replicas": 1, "database": {"url": ""}})
 
 
 def test_postgresql_and_a_balancer_for_each_relay_under_the_restricted_policy(node, processes, database):

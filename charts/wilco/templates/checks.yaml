@@ -50,3 +50,8 @@
 {{- fail (printf "the only ready relay would have nowhere to drain to: mend %s-0 first, or set relay.requireSpare=false and interrupt its players" $name) -}}
 {{- end -}}
 {{- end -}}
+{{- /* An upgrade that forgets the database would start control on an empty or stale one. */ -}}
+{{- $running := lookup "apps/v1" "Deployment" .Release.Namespace (printf "%s-control" (include "wilco.name" .)) -}}
+{{- if and (contains "WILCO_DATABASE" (dig "spec" dict $running | toJson)) (not (include "wilco.usesPostgres" .)) -}}
+{{- fail "this release is on PostgreSQL: give control.database again, or to go back to SQLite delete control's Deployment first" -}}
+{{- end -}}

@@ -29,6 +29,8 @@ void handle_radio_keys(const SDL_Event& event, bool typing, Radio& radio) {
     radio.client->release_keys();
   if (event.type == SDL_KEYUP) set_talk_key(event.key.keysym.scancode, false, *radio.client);
   if (event.type != SDL_KEYDOWN || event.key.repeat != 0 || typing) return;
+  // X11 can send keys to the window under the pointer, focus or not. SDL then names no window.
+  if (event.key.windowID == 0) return;
   if ((event.key.keysym.mod & (KMOD_CTRL | KMOD_ALT | KMOD_GUI)) != 0) return;
 
   const SDL_Scancode key = event.key.keysym.scancode;

@@ -20,7 +20,20 @@ void note_device(const char* what, sdk::DeviceStatus& shown, sdk::DeviceStatus s
   shown = std::move(status);
 }
 
+std::string why_disconnected(const sdk::Disconnected& event) {
+  const std::string operators_words =
+      event.message.substr(std::min(event.message.find(':'), event.message.size()));
+  if (event.reason == sdk::DisconnectReason::kKicked) return "you were kicked" + operators_words;
+  if (event.reason == sdk::DisconnectReason::kBanned) return "you are banned" + operators_words;
+  return event.message;
+}
+
 }  // namespace
+
+const std::string& name_of(const sdk::Talker& talker) {
+  return plain_text(talker.callsign).find_first_not_of(' ') == std::string::npos ? talker.player
+                                                                                 : talker.callsign;
+}
 
 sdk::Result<std::unique_ptr<Radio>> Radio::create(const sdk::Settings& settings) {
   auto client = sdk::Client::create({.settings = settings});
@@ -89,7 +102,7 @@ void Radio::on(const sdk::Reconnecting& /*event*/) { log("reconnecting", relay);
 void Radio::on(const sdk::Disconnected& event) {
   in_room_ = false;
   nets.clear();
-  if (event.reason != sdk::DisconnectReason::kLeft) join_error = event.message;
+  if (event.reason != sdk::DisconnectReason::kLeft) join_error = why_disconnected(event);
   log("disconnected", to_string(event.reason));
 }
 

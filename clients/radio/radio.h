@@ -17,6 +17,9 @@ struct Call {
   std::optional<Clock::time_point> ended;
 };
 
+// Their callsign, or their player id if that is blank.
+const std::string& name_of(const sdk::Talker& talker);
+
 // All that a game does to have a radio: a client, its devices, and its events read once a frame.
 class Radio {
  public:

@@ -19,6 +19,7 @@ class SettingsStore {
   const sdk::Settings& saved() const { return saved_; }
   const std::filesystem::path& path() const { return path_; }
   const std::string& problem() const { return problem_; }  // Empty if there is none.
+  bool never_loaded() const { return never_loaded_; }
 
  private:
   void report(std::string problem);

@@ -68,8 +68,17 @@ void draw_header(Box box, Radio& radio, Screen& screen) {
 void draw_notices(Box& page, const Radio& radio, const SettingsStore& store) {
   if (!store.problem().empty()) {
     draw_notice(page, colour::kRed,
-                "Settings are not being saved. The file is left as it is until you mend it.",
+                store.never_loaded()
+                    ? "Running on the default settings, and saving none, until their file is mended"
+                    : "Settings are not being saved",
                 store.problem());
+  }
+  constexpr auto kNone = sdk::DeviceState::kUnavailable;
+  if (radio.input.state == kNone && radio.output.state == kNone) {
+    const auto cause = [](const std::string& message) { return message.substr(0, message.rfind(';')); };
+    draw_notice(page, colour::kAmber, "You can neither talk nor hear",
+                capitalised(cause(radio.input.message)) + ", and " + cause(radio.output.message) + ".");
+    return;
   }
   for (const sdk::DeviceStatus* device : {&radio.input, &radio.output}) {
     if (!device->message.empty()) draw_notice(page, colour::kAmber, capitalised(device->message));

@@ -14,9 +14,9 @@ std::string why_refused(const sdk::Refused& refused, const Radio& radio) {
   const std::string net = radio.net_name(refused.net);
   switch (refused.reason) {
     case sdk::Refusal::kBusy:
-      return "Busy: hold on for a turn on " + net;
+      return radio.hud.refusal ? "Busy: hold on for a turn on " + net : "Not sent: " + net + " was busy";
     case sdk::Refusal::kMuted:
-      return "Refused: you are muted";
+      return "Refused: the server has muted you";
     case sdk::Refusal::kNotMember:
       return "Refused: you are not on " + net;
     case sdk::Refusal::kVoiceOff:
@@ -35,7 +35,7 @@ std::pair<std::string, Colour> hud_status(const Radio& radio) {
   if (hud.state != sdk::VoiceState::kOn) return {capitalised(hud.message), colour::kAmber};
   if (radio.refused) return {why_refused(*radio.refused, radio), colour::kAmber};
   if (hud.transmitting()) return {"Transmitting on " + radio.net_name(hud.transmitting_on), colour::kRed};
-  if (hud.muted) return {"You are muted", colour::kAmber};
+  if (hud.muted) return {"The server has muted you; you still hear", colour::kAmber};
   if (!radio.settings.transmit) return {"Listening only: the microphone is off", colour::kDim};
   if (radio.input.state == sdk::DeviceState::kUnavailable)
     return {"Listening only: no microphone", colour::kAmber};
@@ -51,6 +51,20 @@ void draw_status(Box row, const Radio& radio) {
   key_hint(row, key_label(kPrimaryKey), "hold to talk", colour::kAmber);
   if (!radio.hud.secondary_net.empty())
     key_hint(row, key_label(kSecondaryKey), radio.net_name(radio.hud.secondary_net), colour::kBlue);
+}
+
+// Beside a lit TX light stands the net that is really keyed.
+void draw_net_name(Box box, const Radio& radio) {
+  const sdk::Hud& hud = radio.hud;
+  const bool elsewhere = !hud.transmitting_on.empty() && hud.transmitting_on != hud.selected_net;
+  text(box.cut_top(16, 2), elsewhere ? "KEYED NET" : "SELECTED NET", Type::kLabel, colour::kDim);
+  if (elsewhere) {
+    text(box, radio.net_name(hud.transmitting_on), Type::kHuge, colour::kBlue);
+  } else if (radio.in_room() && !hud.selected_net_name.empty()) {
+    text(box, hud.selected_net_name, Type::kHuge, colour::kAmber);
+  } else {
+    text(box, "None", Type::kHuge, colour::kFaint);
+  }
 }
 
 void draw_tx_light(ImVec2 centre, const sdk::Hud& hud) {
@@ -79,15 +93,17 @@ void draw_on_air(Box box, const Radio& radio) {
          Align::kRight);
   }
   if (talkers.empty()) {
-    text(box.cut_top(23), radio.settings.layers.voice ? "Nobody" : "The voice layer is off", Type::kSmall,
-         radio.settings.layers.voice ? colour::kFaint : colour::kAmber);
+    text(box.cut_top(23),
+         radio.settings.layers.voice ? (radio.hud.transmitting() ? "Nobody else" : "Nobody")
+                                     : "The voice layer is off",
+         Type::kSmall, radio.settings.layers.voice ? colour::kFaint : colour::kAmber);
   }
   for (const sdk::Talker& talker : std::span(talkers).first(std::min(talkers.size(), kTalkerRows))) {
     Box row = box.cut_top(23);
     draw_emblem(row.cut_left(16, 8).centre(), 8, colour::kGreen);
     const Box net = Box(row).cut_right(110);
     row.cut_right(text(net, radio.net_name(talker.net), Type::kSmall, colour::kDim, Align::kRight), 8);
-    text(row, talker.callsign, Type::kStrong, colour::kGreen);
+    text(row, name_of(talker), Type::kStrong, colour::kGreen);
   }
 }
 
@@ -98,35 +114,34 @@ bool is_subtitled(const Call& call, Clock::time_point now) {
   return !call.talker.subtitle.empty() && (!call.ended || now < *call.ended + linger);
 }
 
+// The newest come first, and share the lines.
 void draw_subtitles(Box box, const Radio& radio, Clock::time_point now) {
   fill(box, colour::kCard, 10);
   Box rest = box.inset(kPadding, 8);
   const float line = height_of({""}, Type::kSmall);
-  bool any = false;
+  auto waiting =
+      std::ranges::count_if(radio.calls, [&](const Call& call) { return is_subtitled(call, now); });
+  if (waiting == 0) text(rest.cut_top(line), "Subtitles appear here.", Type::kSmall, colour::kFaint);
   for (const Call& call : radio.calls) {
     if (rest.h < line) break;
     if (!is_subtitled(call, now)) continue;
-    const auto lines =
-        wrap(call.talker.subtitle, Type::kSmall, rest.w, static_cast<std::size_t>(rest.h / line));
-    paragraph(rest.cut_top(height_of(lines, Type::kSmall), 3), lines, Type::kSmall,
+    const auto share = static_cast<std::size_t>(std::floor(rest.h / line) / static_cast<float>(waiting--));
+    const auto lines = wrap(call.talker.subtitle, Type::kSmall, rest.w, share);
+    paragraph(rest.cut_top(height_of(lines, Type::kSmall)), lines, Type::kSmall,
               call.ended ? colour::kDim : colour::kText);
-    any = true;
   }
-  if (!any) text(rest.cut_top(line), "Subtitles appear here.", Type::kSmall, colour::kFaint);
 }
 
 }  // namespace
 
 void draw_hud(Box& column, const Radio& radio, Clock::time_point now) {
-  if (radio.settings.subtitles) draw_subtitles(column.cut_bottom(112, 4), radio, now);
-  Box inside = card(column.cut_bottom(234, kGap));
+  if (radio.settings.subtitles) draw_subtitles(column.cut_bottom(106, kGap), radio, now);
+  Box inside = card(column.cut_bottom(232, kGap));
   const sdk::Hud& hud = radio.hud;
 
   Box top = inside.cut_top(54, 8);
   draw_tx_light(top.cut_right(48, 12).centre(), hud);
-  text(top.cut_top(16, 2), "SELECTED NET", Type::kLabel, colour::kDim);
-  const bool has_net = !hud.selected_net_name.empty();
-  text(top, has_net ? hud.selected_net_name : "None", Type::kHuge, has_net ? colour::kAmber : colour::kLine);
+  draw_net_name(top, radio);
 
   // It rests while nothing is keyed, or the room's noise would keep the window repainting.
   meter(inside.cut_top(5, 10), hud.transmitting_on.empty() ? 0 : hud.mic_level,

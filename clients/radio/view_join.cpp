@@ -33,7 +33,7 @@ JoinAction draw_join(Box page, const Radio& radio, std::size_t token_size) {
   const Box right = row.cut_right(88, 8);
   if (button(right, retry ? "Join" : "Paste", true)) action = retry ? JoinAction::kJoin : JoinAction::kPaste;
   if (retry && button(row.cut_right(76, 8), "Paste")) action = JoinAction::kPaste;
-  draw_token_field(row, token_size, !radio.join_error.empty());
+  draw_token_field(row, token_size, retry && !radio.join_error.empty());
 
   const bool connecting = radio.hud.state == sdk::VoiceState::kConnecting && radio.join_error.empty();
   const std::string news = connecting ? "Connecting…" : capitalised(radio.join_error);

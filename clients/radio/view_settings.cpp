@@ -33,7 +33,7 @@ std::vector<Choice> net_choices(const Radio& radio) {
 std::vector<Choice> player_choices(const Radio& radio) {
   std::map<std::string_view, std::string_view> callsigns;
   for (const Call& call : radio.calls) {
-    if (!call.talker.local) callsigns.try_emplace(call.talker.player, call.talker.callsign);
+    if (!call.talker.local) callsigns.try_emplace(call.talker.player, name_of(call.talker));
   }
   for (const auto& [id, volume] : radio.settings.player_volume) callsigns.try_emplace(id, id);
   std::vector<Choice> choices;
@@ -65,17 +65,16 @@ void edit_microphone(Box box, Radio& radio, sdk::Settings& settings) {
         vox ? std::optional(settings.vox_threshold) : std::nullopt);
   if (vox)
     slider(box.cut_top(kRow), "vox", "Opens at", settings.vox_threshold, 0.3F, sdk::Settings{}.vox_threshold);
-  toggle(box.cut_top(kRow), "Filter out noise", settings.noise_filter);
-  toggle(box.cut_top(kRow), "Cancel echo", settings.echo_cancel);
 
   const bool testing = radio.mic_test();
-  if (button(box.cut_bottom(kRow + 2, 6), testing ? "Stop the test" : "Test the microphone", testing))
+  const std::string hold =
+      settings.key_mode == sdk::KeyMode::kPtt ? "Hold " + key_label(kPrimaryKey) + " and speak" : "Speak";
+  if (button(box.cut_top(kRow + 10).inset(0, 5), testing ? "Stop the test" : "Test the microphone", testing))
     radio.set_mic_test(!testing);
-  const std::string how = settings.key_mode == sdk::KeyMode::kPtt
-                              ? "Hold " + key_label(kPrimaryKey) + " and speak"
-                              : std::string("Speak");
   if (testing)
-    text(box.cut_bottom(20), how + " to hear how you sound.", Type::kSmall, colour::kAmber, Align::kCentre);
+    text(box.cut_top(22), hold + " to hear how you sound.", Type::kSmall, colour::kAmber, Align::kCentre);
+  toggle(box.cut_top(kRow), "Filter out noise", settings.noise_filter);
+  toggle(box.cut_top(kRow), "Cancel echo", settings.echo_cancel);
 }
 
 void edit_output(Box box, const Radio& radio, sdk::Settings& settings) {

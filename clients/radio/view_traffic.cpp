@@ -13,9 +13,11 @@ void draw_call(Box row, const Call& call) {
   text(row.cut_left(64, 8), fmt::format("{:%H:%M:%S}", *std::localtime(&began)), Type::kSmall,
        colour::kFaint);
   text(row.cut_left(84, 8), call.net_name, Type::kSmall, colour::kDim);
-  text(row.cut_left(call.talker.text.empty() ? row.w : 116, 8), call.talker.callsign, Type::kSmall,
+  text(row.cut_left(call.talker.text.empty() ? row.w : 116, 8), name_of(call.talker), Type::kSmall,
        call.ended ? colour::kText : colour::kGreen);
   text(row, call.talker.text, Type::kSmall, colour::kDim);
+  if (touch(row, "words").hovered && text_width(call.talker.text, Type::kSmall) > row.w)
+    tooltip(call.talker.text);
 }
 
 }  // namespace

@@ -37,6 +37,17 @@ Touch touch(Box box, const char* id) {
   return {clicked, ImGui::IsItemHovered(), ImGui::IsItemActive()};
 }
 
+void tooltip(std::string_view words) {
+  constexpr float kWidth = 420;
+  const auto lines = wrap(words, Type::kSmall, kWidth, 20);
+  const ImVec2 size{kWidth + 2 * kGap, height_of(lines, Type::kSmall) + 2 * kGap};
+  ImGui::SetNextWindowSize(size);
+  ImGui::BeginTooltip();
+  const ImVec2 corner = ImGui::GetWindowPos();
+  paragraph(Box{corner.x, corner.y, size.x, size.y}.inset(kGap, kGap), lines, Type::kSmall, colour::kText);
+  ImGui::EndTooltip();
+}
+
 bool button(Box box, const char* label, bool primary) {
   const Touch state = touch(box, label);
   fill(box, primary ? colour::kAmber : colour::kLine);

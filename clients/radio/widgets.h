@@ -22,6 +22,8 @@ struct Choice {
 };
 
 Touch touch(Box box, const char* id);
+// Beside the pointer, for this frame.
+void tooltip(std::string_view words);
 bool button(Box box, const char* label, bool primary = false);
 
 // Each of these takes a row, with its label on the left, and returns whether the value changed.

@@ -64,14 +64,15 @@ Window::Video::Video() {
     throw std::runtime_error("there is no display; wilco-bot is the client that needs none");
 }
 
-Window::Window(std::optional<float> scale) : scale_(scale.value_or(scale_for_screen())) {
+Window::Window(std::optional<float> scale)
+    : wanted_scale_(scale.value_or(scale_for_screen())), scale_(wanted_scale_) {
   const auto units = [&](float points) { return static_cast<int>(points * scale_); };
   SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
   window_.reset(SDL_CreateWindow("Wilco Radio", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, units(kWidth),
                                  units(kHeight),
                                  SDL_WINDOW_OPENGL | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI));
   if (!window_) fail_with_sdl("the window will not open");
-  SDL_SetWindowMinimumSize(window_.get(), units(kLeastWidth), units(kLeastHeight));
+  SDL_SetWindowMinimumSize(window_.get(), units(kLeastWidth / 2), units(kLeastHeight / 2));
   gl_.reset(SDL_GL_CreateContext(window_.get()));
   if (!gl_) fail_with_sdl("OpenGL will not start");
   SDL_GL_SetSwapInterval(0);  // A key never waits for the screen.
@@ -110,6 +111,7 @@ void Window::lay_out(const std::function<void()>& draw) {
   int pixels = 0;
   SDL_GetWindowSize(window_.get(), &width, &height);
   SDL_GL_GetDrawableSize(window_.get(), &pixels, nullptr);
+  scale_ = std::clamp(std::min(width / kLeastWidth, height / kLeastHeight), 0.3F, wanted_scale_);
   const float density = scale_ * (width > 0 && pixels > 0 ? static_cast<float>(pixels) / width : 1);
   if (fonts_.refresh(density)) {
     ImGui_ImplOpenGL2_DestroyFontsTexture();

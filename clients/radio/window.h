@@ -31,7 +31,8 @@ class Window {
   };
 
   Video video_;
-  float scale_;
+  float wanted_scale_;
+  float scale_;  // Less, in a window too small for the layout.
   std::unique_ptr<SDL_Window, decltype(&SDL_DestroyWindow)> window_{nullptr, SDL_DestroyWindow};
   std::unique_ptr<void, decltype(&SDL_GL_DeleteContext)> gl_{nullptr, SDL_GL_DeleteContext};
   Fonts fonts_;

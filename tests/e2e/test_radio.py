@@ -150,15 +150,17 @@ def test_losing_focus_ends_the_transmission(humming_desk):
     desk.xdotool("keydown", "v")
     desk.wait_until_bob_hears(500)
     desk.wait_until_shown(RED, HUD_STATUS)
-    desk.xdotool("windowfocus", 0)
+    desk.xdotool("windowfocus", desk.xdotool("search", "--maxdepth", 0, "--name", ""))  # The root window.
     desk.wait_until_ann_is_off_the_air()
 
-    desk.xdotool("keyup", "v")
+    # X still sends these to the window, since the pointer is over it.
+    desk.xdotool("keyup", "v", "key", "m", "m")
     radio.focus()
     desk.xdotool("keydown", "b")
     desk.bob.wait_for("transmission_start", net="flight")
-    desk.xdotool("keyup", "b")
-    desk.wait_until_ann_is_off_the_air()
+    before = len(desk.bob.events("transmission_start", net="team"))
+    desk.xdotool("keyup", "b", "keydown", "v")
+    desk.bob.wait_for("transmission_start", count=before + 1, net="team")
 
 
 def test_keys_choose_nets_and_layers_and_the_hud_tells_what_happens(humming_desk):

@@ -175,12 +175,12 @@ std::string under_its_comments(std::string_view text, const Settings& settings) 
 
 std::string revise_settings(std::string_view original, const Settings& old, const Settings& settings) {
   if (old == settings) return std::string(original);
-  const std::string text = with_line_feeds(original);
+  const std::string text = as_plain_lines(original);
   const auto is_right = [&](const std::string& revised) {
     const auto loaded = parse_settings(revised);
     return loaded.ok() && *loaded == settings;
   };
-  // UTF-16, which the parser takes, has no lines that can be edited as bytes.
+  // UTF-32, which the parser takes, has no lines that can be edited as bytes.
   if (text.find('\0') != std::string::npos) return format_settings(settings);
   if (const YAML::Node root = YAML::Load(text); root.IsNull() || is_block(root)) {
     std::string revised(text.starts_with(kByteOrderMark) ? kByteOrderMark : "");

@@ -97,7 +97,7 @@ std::optional<Fault> read_document(const std::string& yaml, Settings& settings) 
 
 Result<Settings> parse_settings(std::string_view yaml) {
   Settings settings;
-  const std::string text = with_line_feeds(yaml);
+  const std::string text = as_plain_lines(yaml);
   const auto fault = read_document(text, settings);
   if (!fault) return settings;
   const int line = std::max(fault->mark.line, 0);

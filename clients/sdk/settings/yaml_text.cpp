@@ -1,6 +1,7 @@
 #include "clients/sdk/settings/yaml_text.h"
 
 #include <fmt/format.h>
+#include <utf8cpp/utf8.h>
 
 #include <algorithm>
 
@@ -9,6 +10,20 @@ namespace {
 
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr auto kNowhere = std::string_view::npos;
+
+// What will not convert is left to the parser.
+std::string from_utf16(std::string_view text) {
+  const std::size_t high = text.starts_with("\xFF") ? 1 : 0;
+  std::u16string units;
+  for (std::size_t i = 2; i + 1 < text.size(); i += 2)
+    units += static_cast<char16_t>(static_cast<unsigned char>(text[i + high]) << 8 |
+                                   static_cast<unsigned char>(text[i + 1 - high]));
+  try {
+    return units.find(u'\0') == std::u16string::npos ? utf8::utf16to8(units) : std::string(text);
+  } catch (const utf8::exception&) {
+    return std::string(text);
+  }
+}
 
 // Device names and ids may hold anything, so values are suspected only on the line that failed.
 const char* slip_in(std::string_view line, bool failed_here) {
@@ -32,9 +47,10 @@ const char* slip_in(std::string_view line, bool failed_here) {
 
 }  // namespace
 
-std::string with_line_feeds(std::string_view text) {
-  std::string mended(text);
-  if (text.find('\n') == kNowhere) std::ranges::replace(mended, '\r', '\n');
+std::string as_plain_lines(std::string_view text) {
+  const bool utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+  std::string mended = utf16 ? from_utf16(text) : std::string(text);
+  if (mended.find('\n') == kNowhere) std::ranges::replace(mended, '\r', '\n');
   return mended;
 }
 

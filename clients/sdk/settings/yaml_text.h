@@ -13,8 +13,9 @@ namespace wilco::sdk {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-// The parser would take a file whose lines end in CR alone for one line, and perhaps for one comment.
-std::string with_line_feeds(std::string_view text);
+// In UTF-8, so that it can be edited as bytes, and with no lines that end in CR alone: the parser would take
+// those for one line, and perhaps for one comment.
+std::string as_plain_lines(std::string_view text);
 
 // Without their endings, or a byte order mark.
 std::vector<std::string_view> split_lines(std::string_view text);

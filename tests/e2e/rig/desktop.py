@@ -57,9 +57,9 @@ class Display(Daemon):
         return bgra.reshape(height, width, 4)[:, :, 2::-1]
 
     def count(self, colour, area):
-        """How many pixels of (left, top, right, bottom) are 0xRRGGBB."""
+        """How many pixels of (left, top, right, bottom) are near 0xRRGGBB, as those of thin letters are."""
         left, top, right, bottom = area
-        matches = self.pixels()[top:bottom, left:right] == list(colour.to_bytes(3, "big"))
+        matches = abs(self.pixels()[top:bottom, left:right] - numpy.array([*colour.to_bytes(3, "big")])) < 45
         return int(matches.all(axis=2).sum())
 
 

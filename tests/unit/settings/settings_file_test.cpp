@@ -83,6 +83,13 @@ TEST_F(SettingsOnDisk, SavingKeepsAWindowsEditorsMarks) {
             "\xEF\xBB\xBF# Mine\r\nmono: true\r\nvad: false\r\n");
 }
 
+TEST_F(SettingsOnDisk, Utf16BecomesUtf8AndKeepsItsComments) {
+  const std::u16string text = u"\uFEFF# Zo\u00EB's\r\nmono: true\r\n";
+  EXPECT_EQ(after({reinterpret_cast<const char*>(text.data()), 2 * text.size()},
+                  [](Settings& settings) { settings.vad = false; }),
+            "# Zo\u00EB's\r\nmono: true\r\nvad: false\r\n");
+}
+
 TEST_F(SettingsOnDisk, LinesMayEndInCarriageReturns) {
   EXPECT_EQ(after("# Mine\rtransmit: false\r", [](Settings& settings) { settings.vad = settings.transmit; }),
             "# Mine\ntransmit: false\nvad: false\n");

@@ -30,8 +30,8 @@ std::string url_part(const Url& url, CURLUPart part) {
   return text != nullptr ? text : "";
 }
 
-std::size_t keep_bytes(char* data, std::size_t /*one*/, std::size_t size, void* unread) {
-  auto& bytes = *static_cast<ByteVector*>(unread);
+std::size_t keep_bytes(char* data, std::size_t /*one*/, std::size_t size, void* received) {
+  auto& bytes = *static_cast<ByteVector*>(received);
   bytes.insert(bytes.end(), data, data + size);
   return size;
 }
@@ -67,14 +67,14 @@ Download::Download(const std::string& url, std::uint64_t nonce, std::function<bo
   curl_easy_setopt(easy, CURLOPT_USERAGENT, "Wilco/" WILCO_VERSION);
   curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, details_.data());
   curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, keep_bytes);
-  curl_easy_setopt(easy, CURLOPT_WRITEDATA, &unread_);
+  curl_easy_setopt(easy, CURLOPT_WRITEDATA, &received_);
   curl_multi_add_handle(multi_.get(), easy);
 }
 
 Download::~Download() { curl_multi_remove_handle(multi_.get(), easy_.get()); }
 
 void Download::receive() {
-  const std::size_t before = unread_.size();
+  const std::size_t before = received_.size();
   int count = 0;
   const CURLMcode trouble = curl_multi_perform(multi_.get(), &count);
   if (trouble != CURLM_OK) {
@@ -85,21 +85,25 @@ void Download::receive() {
     const CURLcode result = done->data.result;
     if (result != CURLE_OK)
       error_ = model::printable(details_[0] != 0 ? details_.data() : curl_easy_strerror(result));
-  } else if (unread_.size() == before) {
+  } else if (received_.size() == before) {
     curl_multi_poll(multi_.get(), nullptr, 0, kPollMilliseconds, nullptr);
   }
 }
 
 Bytes Download::peek(std::size_t count) {
-  while (!cancelled_() && unread_.size() < count && !ended_) receive();
-  return Bytes(unread_).first(cancelled_() ? 0 : std::min(count, unread_.size()));
+  if (received_.size() - read_ < count) {
+    received_.erase(received_.begin(), received_.begin() + static_cast<std::ptrdiff_t>(read_));
+    read_ = 0;
+    while (!cancelled_() && received_.size() < count && !ended_) receive();
+  }
+  return Bytes(received_).subspan(read_, cancelled_() ? 0 : std::min(count, received_.size() - read_));
 }
 
 std::size_t Download::read(MutableBytes out) {
   if (peek(1).empty()) return 0;
-  const auto count = std::min(std::ssize(out), std::ssize(unread_));
-  std::copy_n(unread_.begin(), count, out.begin());
-  unread_.erase(unread_.begin(), unread_.begin() + count);
+  const std::size_t count = std::min(out.size(), received_.size() - read_);
+  std::copy_n(&received_[read_], count, out.begin());
+  read_ += count;
   return count;
 }
 

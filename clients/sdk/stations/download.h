@@ -42,7 +42,8 @@ class Download {
   std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi_;
   std::unique_ptr<CURL, void (*)(CURL*)> easy_;
   std::array<char, CURL_ERROR_SIZE> details_{};
-  ByteVector unread_;
+  ByteVector received_;
+  std::size_t read_ = 0;  // Of those.
   bool ended_ = false;
   std::string error_;
 };

@@ -22,7 +22,7 @@ struct StationStatus {
 
 // An internet radio station, over HTTP or Icecast, in MP3, Ogg Vorbis or Ogg Opus. Give it to Client::play(),
 // placed or not. It has a thread of its own, and is connected only while it can be heard. A live stream
-// starts at its live edge each time; a plain file plays from its start, and again when it ends.
+// starts at its live edge each time; a file, known by its Content-Length, plays from its start, and repeats.
 class Station : public Source {
  public:
   // It does not connect yet. Fails with kInvalidArgument for anything but an http or https URL; redirects

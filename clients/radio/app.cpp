@@ -1,5 +1,6 @@
 #include "clients/radio/app.h"
 
+#include <cerrno>
 #include <thread>
 #include <utility>
 
@@ -47,6 +48,7 @@ void App::handle(const SDL_Event& event) {
   if (click) lay_out();
   handle_radio_keys(event, typing, radio_);
   if (!radio_.in_room() && token_.handle(event, typing)) try_token();
+  if (!radio_.in_room() && event.type == SDL_DROPFILE) try_token_file(event.drop.file);
   if (event.type == SDL_DROPFILE || event.type == SDL_DROPTEXT) SDL_free(event.drop.file);
   if (event.type != SDL_KEYDOWN) return;
   if (event.key.keysym.sym == SDLK_F1) screen_ = Screen::kMap;
@@ -57,6 +59,15 @@ void App::handle(const SDL_Event& event) {
 void App::try_token() {
   screen_ = Screen::kJoin;
   radio_.join(token_.secret());
+}
+
+void App::try_token_file(const std::string& path) {
+  screen_ = Screen::kJoin;
+  if (token_.read_file(path)) {
+    try_token();
+  } else {
+    radio_.join_error = "that file cannot be read: " + std::generic_category().message(errno);
+  }
 }
 
 void App::update() {

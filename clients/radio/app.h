@@ -18,6 +18,7 @@ class App {
  private:
   void handle(const SDL_Event& event);
   void try_token();
+  void try_token_file(const std::string& path);
   void update();
   void save();
   void lay_out();

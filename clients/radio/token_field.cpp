@@ -14,7 +14,7 @@ constexpr std::size_t kMostTokenBytes = 16 * 1024;
 
 bool TokenField::handle(const SDL_Event& event, bool typing) {
   if (event.type == SDL_TEXTINPUT && typing) set(text_ + event.text.text);
-  if (event.type == SDL_DROPFILE) return read_file(event.drop.file);
+
   return event.type == SDL_KEYDOWN && event.key.repeat == 0 && handle_key(event.key.keysym, typing);
 }
 

@@ -10,11 +10,11 @@ namespace wilco::radio {
 // its length.
 class TokenField {
  public:
-  // Returns whether the token is whole and should be tried: after a paste, a dropped file or Enter. Other
-  // keys count only while `typing`.
+  // Returns whether the token is whole and should be tried: after a paste or Enter. Other keys
+  // count only while `typing`.
   bool handle(const SDL_Event& event, bool typing);
   void paste();
-  void set(std::string_view text);
+
   // Returns false if it cannot be read. "-" is standard input.
   bool read_file(const std::string& path);
   void clear() { text_.clear(); }
@@ -23,6 +23,7 @@ class TokenField {
   std::string_view secret() const { return text_; }
 
  private:
+  void set(std::string_view text);
   bool handle_key(const SDL_Keysym& key, bool typing);
 
   std::string text_;

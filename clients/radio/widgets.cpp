@@ -56,7 +56,7 @@ bool button(Box box, const char* label, bool primary) {
   return state.clicked;
 }
 
-bool toggle(Box row, const char* label, bool& value) {
+void toggle(Box row, const char* label, bool& value) {
   const Touch state = touch(row, label);
   if (state.clicked) value = !value;
   const Box track = row.cut_right(34, 8).middle(34, 18);
@@ -64,7 +64,6 @@ bool toggle(Box row, const char* label, bool& value) {
   fill(track, value ? colour::kAmber : colour::kLine, 9);
   if (state.hovered) fill(track, faded(colour::kText, 0.15F), 9);
   dot({track.x + (value ? 25 : 9), track.centre().y}, 6, value ? colour::kBackground : colour::kDim);
-  return state.clicked;
 }
 
 bool slider(Box row, const char* id, std::string_view name, float& value, float most, float usual) {
@@ -103,7 +102,7 @@ bool segments(Box row, std::span<const char* const> labels, int& chosen) {
   return chosen != before;
 }
 
-bool drop_down(Box row, const char* label, const std::vector<Choice>& choices, std::string& value) {
+void drop_down(Box row, const char* label, const std::vector<Choice>& choices, std::string& value) {
   text(row.cut_left(kLabelWidth), label, Type::kBody, colour::kText);
   const Box field = row.middle(row.w, 28);
   const Touch state = touch(field, label);
@@ -113,7 +112,7 @@ bool drop_down(Box row, const char* label, const std::vector<Choice>& choices, s
   const auto chosen = std::ranges::find(choices, value, &Choice::value);
   text(inside, chosen != choices.end() ? chosen->name : value, Type::kSmall, colour::kText);
   if (state.clicked) ImGui::OpenPopup(label);
-  if (!ImGui::IsPopupOpen(label)) return false;
+  if (!ImGui::IsPopupOpen(label)) return;
 
   // Devices' names are long, and differ at their ends.
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
@@ -124,11 +123,9 @@ bool drop_down(Box row, const char* label, const std::vector<Choice>& choices, s
   list.y = std::min(field.max().y + 4, screen.y - list.h - kGap);
   ImGui::SetNextWindowPos(list.min());
   ImGui::SetNextWindowSize({list.w, list.h});
-  if (!ImGui::BeginPopup(label, ImGuiWindowFlags_NoMove)) return false;
-  const bool changed = choose_from(list.inset(4, 4), choices, value);
-  if (changed) ImGui::CloseCurrentPopup();
+  if (!ImGui::BeginPopup(label, ImGuiWindowFlags_NoMove)) return;
+  if (choose_from(list.inset(4, 4), choices, value)) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();
-  return changed;
 }
 
 float loudness(float rms) {

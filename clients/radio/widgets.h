@@ -26,12 +26,12 @@ Touch touch(Box box, const char* id);
 void tooltip(std::string_view words);
 bool button(Box box, const char* label, bool primary = false);
 
-// Each of these takes a row, with its label on the left, and returns whether the value changed.
-bool toggle(Box row, const char* label, bool& value);
+// Each of these takes a row, with its label on the left, and any result is whether the value changed.
+void toggle(Box row, const char* label, bool& value);
 // Shows the value as a percentage. A double click puts `usual` back.
 bool slider(Box row, const char* id, std::string_view name, float& value, float most, float usual);
 bool segments(Box row, std::span<const char* const> labels, int& chosen);
-bool drop_down(Box row, const char* label, const std::vector<Choice>& choices, std::string& value);
+void drop_down(Box row, const char* label, const std::vector<Choice>& choices, std::string& value);
 
 // 0 to 1 for a linear RMS level, as the ear hears it, in few enough steps that a steady sound is still.
 float loudness(float rms);

@@ -18,6 +18,13 @@ using namespace std::chrono_literals;
 constexpr auto kRound = 100ms;
 constexpr auto kRestartEvery = 2s;
 
+auto claims_of(const sdk::Client& client, const sdk::DeviceOptions& options) {
+  decltype(Driver::claims) claims;
+  if (options.input) claims.emplace(&client, Direction::kInput);
+  if (options.output) claims.emplace(&client, Direction::kOutput);
+  return claims;
+}
+
 class Keeper final : public sdk::Devices {
  public:
   Keeper(std::shared_ptr<Driver> driver, sdk::Client& client, const sdk::DeviceOptions& options)
@@ -50,6 +57,7 @@ class Keeper final : public sdk::Devices {
     const std::scoped_lock lock(driver_->mutex);
     input_.close();
     output_.close();
+    for (const auto& claim : claims_of(client_, options_)) driver_->claims.erase(claim);
   }
 
   void tend(Clock::time_point now) {
@@ -107,7 +115,13 @@ Result<std::unique_ptr<Devices>> Devices::open(Client& client, const DeviceOptio
   }
   auto driver = devices::Driver::share();
   if (!driver.ok()) return driver.error();
-  return std::unique_ptr<Devices>(std::make_unique<devices::Keeper>(*std::move(driver), client, options));
+  const std::scoped_lock lock((*driver)->mutex);
+  auto claims = devices::claims_of(client, options);
+  if (std::ranges::any_of(claims, [&](const auto& claim) { return (*driver)->claims.contains(claim); }))
+    return Error{ErrorCode::kWrongState, "this client's devices are open already; close those first"};
+  std::unique_ptr<Devices> keeper = std::make_unique<devices::Keeper>(*driver, client, options);
+  (*driver)->claims.merge(claims);
+  return keeper;
 }
 
 }  // namespace wilco::sdk

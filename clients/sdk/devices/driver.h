@@ -3,10 +3,11 @@
 #include <climits>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "wilco/result.h"
+#include "wilco/client.h"
 
 namespace wilco::devices {
 
@@ -21,6 +22,7 @@ class Driver {
   // SDL's device calls are not safe between threads. Hold this for all that follows, and for any Stream.
   std::mutex mutex;
   int open_streams = 0;
+  std::set<std::pair<const sdk::Client*, Direction>> claims;  // Each has one thread to push, or to pull.
 
   // SDL never reconnects to a sound server that came late or was restarted, so its list of devices would
   // stay as it was. Does nothing while a stream is open.

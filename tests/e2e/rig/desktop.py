@@ -12,6 +12,15 @@ RATE = 48000
 
 
 class Daemon(Process):
+    def start(self):
+        super().start()
+        try:
+            wait_until(self.is_up, self.name)
+        except AssertionError:
+            self.kill()
+            raise
+        return self
+
     def kill(self):
         """Gently, so that it removes its socket."""
         self.stop()
@@ -38,9 +47,11 @@ class Display(Daemon):
 
     def start(self):
         super().start()
-        wait_until(lambda: self.stdout_path.read_text().endswith("\n"), "the X server")
         self.env["DISPLAY"] = ":" + self.stdout_path.read_text().strip()
         return self
+
+    def is_up(self):
+        return self.stdout_path.read_text().endswith("\n")
 
     def xdotool(self, *arguments):
         return self.run("xdotool", *arguments)
@@ -76,10 +87,8 @@ class SoundServer(Daemon):
             "PULSE_SERVER": f"unix:{self.socket}", "DBUS_SESSION_BUS_ADDRESS": "disabled:",
             "DBUS_SYSTEM_BUS_ADDRESS": "disabled:", "LC_ALL": "C.UTF-8"})
 
-    def start(self):
-        super().start()
-        wait_until(lambda: self.attempt("pactl", "info").returncode == 0, "PulseAudio")
-        return self
+    def is_up(self):
+        return self.attempt("pactl", "info").returncode == 0
 
     def _load(self, name, *module):
         self.modules[name] = self.run("pactl", "load-module", *module)

@@ -1,5 +1,7 @@
-// Any settings file is refused, or is valid and survives being saved, afresh or over itself.
+// Any settings file is refused, or is valid and survives being saved, afresh or over itself with its
+// comments.
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 
@@ -15,7 +17,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (!settings->validate().ok() || !again.ok() || *again != *settings) std::abort();
 
   const Settings other{.volume = 0.5F, .net_volume = {{"atc", 2}}, .layers = {.item = false}};
-  const auto revised = parse_settings(revise_settings(text, *settings, other));
+  const std::string saved = revise_settings(text, *settings, other);
+  const auto revised = parse_settings(saved);
   if (!revised.ok() || *revised != other) std::abort();
+  const bool plain = std::ranges::all_of(text, [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); });
+  for (const std::string_view line : split_lines(text)) {
+    if (plain && line.starts_with('#') && saved.find(line) == std::string::npos) std::abort();
+  }
   return 0;
 }

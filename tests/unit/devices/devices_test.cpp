@@ -97,8 +97,10 @@ TEST_F(DiskDevices, ADirectionCanBeLeftToTheGame) {
   ASSERT_TRUE(client->play(source).ok());
   auto devices = *Devices::open(*client, {.output = false});
   ASSERT_TRUE(soon([&] { return client->hud().mic_level > 0.2 && devices->output().state == kOff; }));
+  EXPECT_EQ(Devices::open(*client).error().code, ErrorCode::kWrongState);
   devices.reset();
   EXPECT_EQ(source->samples, 0U);
+  EXPECT_TRUE(Devices::open(*client).ok());
   EXPECT_EQ(Devices::open(*client, {.output_block = 1s}).error().message,
             "output_block must be from 5 to 100 ms, not 1000");
 }

@@ -40,8 +40,9 @@ struct DeviceOptions {
 class Devices {
  public:
   // A missing device is no failure: see input() and output(). It fails with kInvalidArgument for an option,
-  // and with kIo if SDL cannot start at all. Destroy it before the client, and before any SDL_Quit().
-  // Meanwhile leave push(), pull() and the formats of the directions that it runs to it.
+  // with kWrongState if another runs that direction of the client, and with kIo if SDL cannot start at all.
+  // Destroy it before the client, and before any SDL_Quit(). Meanwhile leave push(), pull() and the formats
+  // of the directions that it runs to it.
   static Result<std::unique_ptr<Devices>> open(Client& client, const DeviceOptions& options = {});
   // Closes the devices.
   virtual ~Devices() = default;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "clients/ctl/arguments.h"
 #include "libs/model/basics.h"
 #include "libs/rpc/client.h"
 #include "wilco/v1/admin.pb.h"
@@ -81,23 +82,8 @@ class Tool {
   std::optional<rpc::Client> client_;
 };
 
-// Options that write straight into a request.
-CLI::Option* add_text(CLI::App& command, const std::string& name, std::string* field,
-                      const std::string& help);
-CLI::Option* add_texts(CLI::App& command, const std::string& name,
-                       google::protobuf::RepeatedPtrField<std::string>* field, const std::string& help);
-// Takes a value of an enum by its short name.
-CLI::Option* add_choice(CLI::App& command, const std::string& name,
-                        const google::protobuf::EnumDescriptor& values, std::string_view prefix,
-                        const std::string& help, std::function<void(int)> take);
-void add_room(CLI::App& command, std::string* field);
-void add_player(CLI::App& command, std::string* field);
-
 // An empty room: those of the default nets.
 Result<std::set<std::string>> net_ids(Tool& tool, const std::string& room);
-
-// Reads a request that is written as the API's JSON.
-Status read_json_file(const std::string& path, Message& request);
 
 void add_session_commands(CLI::App& app, Tool& tool);
 void add_room_commands(CLI::App& app, Tool& tool);

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "libs/config/files.h"
+#include "libs/model/text.h"
 
 namespace wilco::config {
 namespace {
@@ -32,20 +33,12 @@ Status read_credentials_key(const Yaml& entry, Credentials& credentials) {
     }
     credentials.ca = entry.scalar;
   } else {
-    if (!std::ranges::all_of(entry.scalar, [](char c) { return c > ' ' && c <= '~'; })) {
+    if (!model::is_visible_ascii(entry.scalar)) {
       return entry.error("key must be ASCII with no spaces");
     }
     credentials.key = entry.scalar;
   }
   return {};
-}
-
-// Without what editors add: a byte order mark, carriage returns and blank ends.
-std::string bare_text(std::string text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  std::erase(text, '\r');
-  text.erase(text.find_last_not_of(" \t\n") + 1);
-  return text.erase(0, text.find_first_not_of(" \t\n"));
 }
 
 // Turns NAME_file into NAME, with the text of that file.
@@ -57,7 +50,8 @@ Status inline_file(Yaml& root, const std::string& name, const std::filesystem::p
   const auto text = read_small_file(folder / entry->scalar);
   if (!text.ok()) return entry->error(text.error().message);
   entry->key = name;
-  entry->scalar = bare_text(*text);
+  entry->scalar = model::trimmed(*text);
+  std::erase(entry->scalar, '\r');
   return {};
 }
 

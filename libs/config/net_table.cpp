@@ -55,9 +55,12 @@ const std::map<std::string, KeyReader>& net_keys() {
       {"scope",
        [](const Yaml& y, Net& net) { return assign(net.scope, named(y, model::parse_formation_level)); }},
       {"positional", [](const Yaml& y, Net& net) { return assign(net.positional, y.boolean()); }},
-      {"max_talkers", [](const Yaml& y, Net& net) { return assign(net.max_talkers, whole_number(y, 1000)); }},
+      {"max_talkers",
+       [](const Yaml& y, Net& net) { return assign(net.max_talkers, whole_number(y, model::kMostTalkers)); }},
       {"yield_after_s",
-       [](const Yaml& y, Net& net) { return assign(net.yield_after_s, whole_number(y, 86400)); }},
+       [](const Yaml& y, Net& net) {
+         return assign(net.yield_after_s, whole_number(y, model::kLongestYieldSeconds));
+       }},
       {"members", [](const Yaml& y, Net& net) { return assign(net.members, y.texts()); }},
       {"radio_effect", [](const Yaml& y, Net& net) { return assign(net.profile.radio_effect, y.boolean()); }},
       {"gain", [](const Yaml& y, Net& net) { return assign(net.profile.gain, small_number(y)); }},

@@ -60,8 +60,8 @@ Status validate(const Net& net) {
   WILCO_TRY(validate_id("id", net.id));
   WILCO_TRY(validate_text("name", net.name, kMaxNameBytes));
   WILCO_TRY(check_range("range_m", net.range_m, 0.1, 1e9));
-  WILCO_TRY(check_range("max_talkers", net.max_talkers, 0, 1000));
-  WILCO_TRY(check_range("yield_after_s", net.yield_after_s, 0, 86400));
+  WILCO_TRY(check_range("max_talkers", net.max_talkers, 0, kMostTalkers));
+  WILCO_TRY(check_range("yield_after_s", net.yield_after_s, 0, kLongestYieldSeconds));
   if (!net.members.empty() && net.kind != NetKind::kPrivate) {
     return invalid_argument("members are allowed only on a private net");
   }

@@ -31,6 +31,9 @@ struct RadioProfile {
   bool operator==(const RadioProfile&) const = default;
 };
 
+inline constexpr std::uint32_t kMostTalkers = 1000;
+inline constexpr std::uint32_t kLongestYieldSeconds = 86'400;
+
 struct Net {
   std::string id;
   std::string name;

@@ -32,6 +32,18 @@ Status validate_text(std::string_view what, std::string_view text, std::size_t m
   return {};
 }
 
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  constexpr std::string_view kSpace = " \t\r\n";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+bool is_visible_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; });
+}
+
 Status validate_id(std::string_view what, std::string_view id) {
   if (id.empty()) return invalid_argument(fmt::format("{} is required", what));
   WILCO_TRY(validate_text(what, id, kMaxIdBytes));

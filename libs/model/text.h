@@ -9,6 +9,12 @@ namespace wilco::model {
 
 bool is_utf8(std::string_view text);
 
+// Without what editors add at its ends: a byte order mark and white space.
+std::string_view trimmed(std::string_view text);
+
+// ASCII with no spaces or control characters, as an API key must be.
+bool is_visible_ascii(std::string_view text);
+
 // An id is 1 to 64 bytes of UTF-8 with no control character. `what` names it in the error.
 Status validate_id(std::string_view what, std::string_view id);
 

@@ -1,18 +1,14 @@
 #pragma once
 
-#include <array>
 #include <initializer_list>
 #include <string>
 #include <string_view>
 
 namespace wilco::telemetry {
 
-inline constexpr std::array<std::string_view, 4> kLogLevels{"debug", "info", "warn", "error"};
-inline constexpr std::array<std::string_view, 2> kLogFormats{"text", "json"};
-
 struct LogOptions {
-  std::string level = "info";   // One of kLogLevels.
-  std::string format = "text";  // One of kLogFormats.
+  std::string level = "info";   // debug, info, warn or error.
+  std::string format = "text";  // text or json.
 };
 
 // Points spdlog's default logger at standard error. Each message is one line, whatever it holds.

@@ -182,14 +182,11 @@ struct Challenge {
 // Nearly all traffic, so it has a form of its own: 1 bit set, `resumes`, 9 bits of length, 13 of handle,
 // 16 of sequence.
 struct Frame {
-  static constexpr std::size_t kHeaderBytes = 5;
   Handle handle{};
   std::uint16_t sequence = 0;
   bool resumes = false;
   Bytes payload;
 };
-
-inline constexpr std::size_t kRecordHeader = 3;
 
 template <typename Record>
 void put_record(Writer& writer, const Record& record) {

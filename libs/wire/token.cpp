@@ -4,13 +4,13 @@
 
 #include "libs/crypto/base64.h"
 #include "libs/model/limits.h"
+#include "libs/model/text.h"
 #include "libs/wire/codec.h"
 
 namespace wilco::wire {
 namespace {
 
 constexpr std::string_view kTokenPrefix = "wilco1.";
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::size_t kChecksumBytes = 4;
 constexpr std::size_t kMaxTokenText = 8192;
 
@@ -40,9 +40,9 @@ std::string format_token(const Token& token) {
 Result<Token> parse_token(std::string_view text) {
   if (text.size() > kMaxTokenText)
     return invalid_argument("the token is damaged: it is over 8192 bytes long");
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  std::string compact(text);
-  std::erase_if(compact, [](unsigned char c) { return std::isspace(c) != 0; });
+  std::string compact(model::trimmed(text));
+  // A token is ASCII, so without these bytes a file in UTF-16, as PowerShell writes, reads the same.
+  std::erase_if(compact, [](unsigned char c) { return std::isspace(c) != 0 || c == 0 || c >= 0xfe; });
   if (compact.empty()) return invalid_argument("the token is empty");
   if (!compact.starts_with(kTokenPrefix)) {
     return invalid_argument("the token is damaged: it does not start with \"wilco1.\"");

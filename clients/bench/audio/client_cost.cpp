@@ -1,5 +1,6 @@
 #include "clients/bench/audio/client_cost.h"
 
+#include "clients/bench/common/cpus.h"
 #include "clients/sdk/api/worker.h"
 
 namespace wilco::bench {

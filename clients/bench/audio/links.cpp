@@ -54,9 +54,7 @@ LinkTrace read_trace(const std::filesystem::path& path) {
   LinkTrace trace{path.stem().string()};
   std::string line;
   for (int number = 1; std::getline(file, line); ++number) {
-    if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-    line.erase(line.find_last_not_of(" \t\r") + 1);
-    line.erase(0, line.find_first_not_of(" \t"));
+    line = std::string(model::trimmed(line));
     if (line.empty() || line[0] == '#') continue;
     double ms = -1;
     const char* end = std::from_chars(line.data(), line.data() + line.size(), ms).ptr;

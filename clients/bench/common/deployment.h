@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "clients/bench/common/process.h"
+#include "clients/bench/common/scratch_folder.h"
 #include "clients/bench/common/sockets.h"
 #include "libs/config/credentials.h"
 

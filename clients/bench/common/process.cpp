@@ -12,6 +12,8 @@
 #include <sstream>
 #include <thread>
 
+#include "clients/bench/common/cpus.h"
+#include "clients/bench/common/scratch_folder.h"
 #include "libs/loop/loop.h"
 
 namespace wilco::bench {
@@ -75,53 +77,9 @@ std::size_t Process::resident_bytes() const {
   return resident * static_cast<std::size_t>(getpagesize());
 }
 
-ScratchFolder::ScratchFolder() {
-  std::string pattern = std::filesystem::temp_directory_path() / "wilco-bench-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), pattern);
-  path_ = pattern;
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 void run_script(const std::string& script, const Site& site) {
   const ScratchFolder folder;
   Process({"sh", "-ec", script}, folder.path() / "log", site).wait_for_success();
-}
-
-std::vector<int> usable_cpus() {
-  cpu_set_t set;
-  sched_getaffinity(0, sizeof set, &set);
-  std::vector<int> cpus;
-  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-    if (CPU_ISSET(cpu, &set)) cpus.push_back(cpu);
-  }
-  return cpus;
-}
-
-void pin_this_thread(int cpu) {
-  cpu_set_t set;
-  CPU_ZERO(&set);
-  CPU_SET(cpu, &set);
-  sched_setaffinity(0, sizeof set, &set);
-}
-
-Duration cpu_time_of(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
-}
-
-Duration idle_time_of_this_cpu() {
-  const std::string label = fmt::format("cpu{}", sched_getcpu());
-  std::ifstream stat("/proc/stat");
-  for (std::string word; stat >> word && word != label;) {
-  }
-  std::array<std::int64_t, 5> ticks{};  // User, nice, system, idle, and idle while a disk is awaited.
-  for (std::int64_t& each : ticks) stat >> each;
-  return Duration(std::chrono::seconds(1)) / sysconf(_SC_CLK_TCK) * (ticks[3] + ticks[4]);
 }
 
 }  // namespace wilco::bench

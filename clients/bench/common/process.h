@@ -37,29 +37,7 @@ class Process {
   pid_t id_;
 };
 
-// Removed with this object.
-class ScratchFolder {
- public:
-  ScratchFolder();
-  ~ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
-
 // In sh, to its first failure, which it throws.
 void run_script(const std::string& script, const Site& site);
-
-// Those that this thread may run on.
-std::vector<int> usable_cpus();
-// Threads that it starts later inherit this.
-void pin_this_thread(int cpu);
-Duration cpu_time_of(clockid_t clock);
-// Of the core that this thread is on, since the machine started.
-Duration idle_time_of_this_cpu();
 
 }  // namespace wilco::bench

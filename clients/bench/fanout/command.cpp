@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "clients/bench/common/cpus.h"
 #include "clients/bench/fanout/experiments.h"
 #include "clients/bench/fanout/mumble_side.h"
 #include "libs/loop/descriptors.h"

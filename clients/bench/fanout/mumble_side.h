@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "clients/bench/common/process.h"
+#include "clients/bench/common/scratch_folder.h"
 #include "clients/bench/fanout/mumble_player.h"
 
 namespace wilco::bench {

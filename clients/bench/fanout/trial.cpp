@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include "clients/bench/common/cpus.h"
 #include "clients/bench/common/process.h"
 #include "clients/bench/fanout/traffic.h"
 #include "libs/loop/loop.h"

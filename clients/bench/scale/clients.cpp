@@ -16,7 +16,7 @@ void time_clients(int factor, Timings& timings) {
   };
 
   wilco.game().admit(players);
-  timings.add("all clients join at once", Job::kTenfold, 1, [&](int /*run*/) {
+  timings.add("all clients join at once", Job::kInProportion, 1, [&](int /*run*/) {
     wilco.start_joining(players);
     wait_for_connections(1);
   });
@@ -27,14 +27,14 @@ void time_clients(int factor, Timings& timings) {
     };
   };
   timings.add(
-      "drain, until all have moved", Job::kTenfold, 1,
+      "drain, until all have moved", Job::kInProportion, 1,
       [&](int /*run*/) {
         or_throw(admin.call<v1::DrainRelayResponse>(*World::request("DrainRelay", {{"name", "first"}})));
         wait_for_connections(2);
       },
       next_relay_is("second"));
   timings.add(
-      "failover, until all are back", Job::kTenfold, 1,
+      "failover, until all are back", Job::kInProportion, 1,
       [&](int /*run*/) {
         servers.keep_only_the_newest_relay();
         wait_for_connections(3);

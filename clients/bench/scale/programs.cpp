@@ -10,14 +10,14 @@ void time_programs(World& world, Timings& timings) {
                                                           {"mute big ann", Job::kSame},
                                                           {"relay list", Job::kSame},
                                                           {"audit", Job::kSame},
-                                                          {"status", Job::kTenfold},
-                                                          {"status big", Job::kTenfold},
-                                                          {"session list big", Job::kTenfold},
-                                                          {"-o json session list big", Job::kTenfold},
-                                                          {"formation list big", Job::kTenfold},
-                                                          {"net list --room big", Job::kTenfold},
-                                                          {"room list", Job::kTenfold},
-                                                          {"bans", Job::kTenfold}};
+                                                          {"status", Job::kInProportion},
+                                                          {"status big", Job::kInProportion},
+                                                          {"session list big", Job::kInProportion},
+                                                          {"-o json session list big", Job::kInProportion},
+                                                          {"formation list big", Job::kInProportion},
+                                                          {"net list --room big", Job::kInProportion},
+                                                          {"room list", Job::kInProportion},
+                                                          {"bans", Job::kInProportion}};
   for (const auto& command : commands) {
     timings.add("wilcoctl " + command.first, command.second, 5,
                 [&](int /*run*/) { servers.run_wilcoctl(CLI::detail::split(command.first, ' ')); });
@@ -30,7 +30,7 @@ void time_programs(World& world, Timings& timings) {
 
   // Each ends when a write has been applied, and so the relay has every room.
   const auto restart = [&](const char* what, void (Deployment::*kill_and_start)()) {
-    timings.add(what, Job::kTenfold, 3, [&](int run) {
+    timings.add(what, Job::kInProportion, 3, [&](int run) {
       (servers.*kill_and_start)();
       world.call("MutePlayer", {{"room", World::kRoom}, {"player", World::player(50 + run)}});
     });

@@ -19,11 +19,13 @@ class RpcTimer {
     time("CreateRoom", Job::kSame, named);
     time("GetRoom", Job::kSame, in_room());
     time("ListRooms", Job::kSame, Json{{"pageSize", 100}});
-    time("UpdateRoom", Job::kTenfold, [&](int run) { return in_room({{"voiceEnabled", run % 2 == 0}}); });
-    time("SetRoomState", Job::kTenfold, in_room({{"sessions", world_.sessions()}, {"nets", world_.nets()}}));
-    time("BatchAdmitSessions", Job::kTenfold,
+    time("UpdateRoom", Job::kInProportion,
+         [&](int run) { return in_room({{"voiceEnabled", run % 2 == 0}}); });
+    time("SetRoomState", Job::kInProportion,
+         in_room({{"sessions", world_.sessions()}, {"nets", world_.nets()}}));
+    time("BatchAdmitSessions", Job::kInProportion,
          [&](int run) { return with(named(run), {{"sessions", world_.sessions()}}); });
-    time("DeleteRoom", Job::kTenfold, named);
+    time("DeleteRoom", Job::kInProportion, named);
   }
 
   void time_sessions() {
@@ -49,14 +51,14 @@ class RpcTimer {
     const auto one_net = [](int run) {
       return Json{{"nets", {{{"id", "guard"}, {"kind", "NET_KIND_GLOBAL"}, {"maxTalkers", run + 1}}}}};
     };
-    time("ListNets", Job::kTenfold, in_room());
-    time("SetNets", Job::kTenfold, in_room({{"nets", world_.nets()}}));
-    time("UpdateNets", Job::kTenfold, [&](int run) { return in_room(one_net(run)); });
+    time("ListNets", Job::kInProportion, in_room());
+    time("SetNets", Job::kInProportion, in_room({{"nets", world_.nets()}}));
+    time("UpdateNets", Job::kInProportion, [&](int run) { return in_room(one_net(run)); });
     time("UpdateNetMembers", Job::kSame,
          [&](int run) { return in_room({{"net", "party"}, {"add", {World::player(2 * run + 1)}}}); });
     time("ListDefaultNets", Job::kSame, Json::object());
-    time("SetDefaultNets", Job::kTenfold, [&](int run) { return Json{{"nets", one_net(run)}}; });
-    time("UpdateDefaultNets", Job::kTenfold, one_net);
+    time("SetDefaultNets", Job::kInProportion, [&](int run) { return Json{{"nets", one_net(run)}}; });
+    time("UpdateDefaultNets", Job::kInProportion, one_net);
   }
 
   void time_moderation() {
@@ -77,7 +79,7 @@ class RpcTimer {
 
   void time_the_server() {
     time("GetServer", Job::kSame, Json::object());
-    time("UpdateServer", Job::kTenfold, [](int run) { return Json{{"voiceEnabled", run % 2 == 0}}; });
+    time("UpdateServer", Job::kInProportion, [](int run) { return Json{{"voiceEnabled", run % 2 == 0}}; });
     const auto key = [](int run) { return Json{{"id", fmt::format("key-{}", run)}}; };
     time("CreateKey", Job::kSame,
          [&](int run) { return Json{{"key", with(key(run), {{"role", "ROLE_VIEWER"}})}}; });
@@ -98,7 +100,7 @@ class RpcTimer {
     batch.set_room(World::kRoom);
     for (int number = 0; number < world_.room_size(); ++number)
       batch.add_positions()->set_player(World::player(number));
-    timings_.add("StreamPositions", Job::kTenfold, kRunsOfACall, [&](int /*run*/) {
+    timings_.add("StreamPositions", Job::kInProportion, kRunsOfACall, [&](int /*run*/) {
       rpc::Stream stream(world_.client(), *batch.GetDescriptor());
       stream.start();
       stream.write(batch);

@@ -6,8 +6,8 @@
 
 namespace wilco::bench {
 
-// How much more there is to do when everything is ten times the size.
-enum class Job { kSame = 1, kTenfold = 10 };
+// How much more there is to do when everything is larger.
+enum class Job { kSame, kInProportion };
 
 struct Timing {
   std::string what;

@@ -4,15 +4,10 @@
 #include <google/protobuf/util/json_util.h>
 
 #include "libs/rpc/channel.h"
-#include "wilco/v1/types.pb.h"
+#include "libs/rpc/reflection.h"
 
 namespace wilco::bench {
 namespace {
-
-std::unique_ptr<rpc::Message> new_message(const google::protobuf::Descriptor* type) {
-  return std::unique_ptr<rpc::Message>(
-      google::protobuf::MessageFactory::generated_factory()->GetPrototype(type)->New());
-}
 
 Json sessions_from(int first, int count) {
   Json sessions;
@@ -71,7 +66,7 @@ void World::fill() {
 }
 
 std::unique_ptr<rpc::Message> World::request(const std::string& method, const Json& fields) {
-  auto message = new_message(google::protobuf::DescriptorPool::generated_pool()->FindMessageTypeByName(
+  auto message = rpc::new_message(google::protobuf::DescriptorPool::generated_pool()->FindMessageTypeByName(
       "wilco.v1." + method + "Request"));
   if (const auto parsed = google::protobuf::util::JsonStringToMessage(fields.dump(), message.get());
       !parsed.ok())
@@ -81,12 +76,10 @@ std::unique_ptr<rpc::Message> World::request(const std::string& method, const Js
 
 void World::call(const rpc::Message& request) {
   const google::protobuf::MethodDescriptor& method = rpc::method_of(*request.GetDescriptor());
-  const auto response = new_message(method.output_type());
+  const auto response = rpc::new_message(method.output_type());
   const Status status = client_.call(request, *response, std::chrono::minutes(1));
   if (!status.ok()) throw std::runtime_error(fmt::format("{}: {}", method.name(), status.error().message));
-  const auto* state = method.output_type()->FindFieldByName("state");
-  if (state != nullptr &&
-      response->GetReflection()->GetEnumValue(*response, state) != v1::WRITE_STATE_APPLIED)
+  if (rpc::is_pending(*response))
     throw std::runtime_error(fmt::format("{} came back pending", method.name()));
 }
 

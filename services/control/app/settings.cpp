@@ -4,6 +4,8 @@
 
 #include "libs/config/flags.h"
 #include "libs/config/net_table.h"
+#include "libs/model/text.h"
+#include "services/control/store/url.h"
 
 namespace wilco::control {
 namespace {
@@ -11,8 +13,7 @@ namespace {
 constexpr std::size_t kShortestOwnKey = 24;
 
 std::string check_own_key(const std::string& key) {
-  const bool plain = std::ranges::all_of(key, [](char c) { return c > ' ' && c <= '~'; });
-  if (plain && key.size() >= kShortestOwnKey) return {};
+  if (model::is_visible_ascii(key) && key.size() >= kShortestOwnKey) return {};
   return fmt::format("a key must be at least {} ASCII characters, with no spaces", kShortestOwnKey);
 }
 
@@ -102,7 +103,7 @@ std::optional<int> parse_settings(int argc, const char* const* argv, Settings& s
   const auto exit_code = config::parse_service_flags(app, argc, argv, {{"nets", read_nets}});
   settings.names_database = !settings.database.empty();
   if (!settings.names_database)
-    settings.database = "sqlite://" + (settings.state_dir / kDefaultDatabaseFile).string();
+    settings.database = std::string(kSqliteScheme) + (settings.state_dir / kDefaultDatabaseFile).string();
   return exit_code;
 }
 

@@ -3,6 +3,7 @@
 #include <deque>
 #include <utility>
 
+#include "libs/rpc/reflection.h"
 #include "services/control/app/audit.h"
 
 namespace wilco::control {
@@ -11,11 +12,6 @@ namespace {
 constexpr Duration kLongestWaitForRelays = std::chrono::seconds(2);
 constexpr Duration kAnswerAheadOfDeadline = std::chrono::milliseconds(200);
 constexpr std::size_t kMostQueuedCalls = 50'000;
-
-std::unique_ptr<Message> new_message(const google::protobuf::Descriptor* type) {
-  return std::unique_ptr<Message>(
-      google::protobuf::MessageFactory::generated_factory()->GetPrototype(type)->New());
-}
 
 std::string room_named_in(const Message& request) {
   const auto* field = request.GetDescriptor()->FindFieldByName("room");
@@ -28,8 +24,8 @@ void UnaryCalls::enqueue(const CallPtr& call, const Method& method, const std::s
   call->read([this, call, &method, key_id](grpc::ByteBuffer* bytes) {
     if (queued_.size() >= kMostQueuedCalls)
       return call->fail({ErrorCode::kUnavailable, "control is overloaded"});
-    Job job{call, &method, key_id, new_message(call->method().input_type()),
-            new_message(call->method().output_type())};
+    Job job{call, &method, key_id, rpc::new_message(call->method().input_type()),
+            rpc::new_message(call->method().output_type())};
     if (!parse_or_fail(*call, bytes, *job.request)) return;
     job.room = room_named_in(*job.request);
     queued_.push_back(std::move(job));
@@ -85,6 +81,7 @@ Time UnaryCalls::answer_deadline(const Call& call) const {
 void UnaryCalls::batch_saved() {
   for (const AuditEntry& entry : std::exchange(audit_, {})) log_audit_entry(entry);
   for (Job& job : std::exchange(unsaved_, {})) {
+    job.write_state = rpc::write_state_field(*job.response);
     job.answer_by = answer_deadline(*job.call);
     unanswered_.push_back(std::move(job));
   }
@@ -97,7 +94,7 @@ void UnaryCalls::batch_failed(const Error& error) {
 
 void UnaryCalls::answer(bool all) {
   std::erase_if(unanswered_, [&](const Job& job) {
-    if (const auto* state = job.response->GetDescriptor()->FindFieldByName("state")) {
+    if (const auto* state = job.write_state) {
       const bool applied = control_.is_applied(job.room, job.revision);
       if (!applied && !all && control_.world().clock.now < job.answer_by) return false;
       if (!applied) metrics_.pending_writes.Increment();

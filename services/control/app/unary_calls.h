@@ -35,6 +35,7 @@ class UnaryCalls {
     std::string room;
     model::Revision revision{};
     Time answer_by{};
+    const google::protobuf::FieldDescriptor* write_state = nullptr;
   };
 
   Status run(Job& job, bool database_available);

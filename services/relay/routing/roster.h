@@ -26,7 +26,6 @@ class Roster {
 
   const model::NetTable& nets() const { return nets_; }
   const Formations& formations() const { return formations_; }
-  const MemberSet& everyone() const { return everyone_; }
   const MemberSet& monitors() const { return monitors_; }
   const model::Net* find_net(model::NetKey key) const;
   Member* find(const model::SessionId& id) const;

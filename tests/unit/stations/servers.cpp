@@ -7,6 +7,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "clients/bench/common/scratch_folder.h"
+
 namespace wilco::testing {
 namespace {
 

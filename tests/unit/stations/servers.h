@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "clients/bench/common/process.h"
+#include "clients/bench/common/scratch_folder.h"
 #include "clients/bench/common/sockets.h"
 #include "tests/signals/signals.h"
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "clients/bench/common/scratch_folder.h"
 #include "clients/sdk/stations/decoders.h"
 #include "tests/unit/sdk/player.h"
 #include "tests/unit/stations/servers.h"

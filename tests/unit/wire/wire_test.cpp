@@ -21,7 +21,10 @@ Token sample_token() {
 TEST(Token, SurvivesBeingPastedAndWrapped) {
   const std::string text = format_token(sample_token());
   const std::string wrapped = text.substr(0, 40) + "\r\n" + text.substr(40);
-  for (const std::string& saved : {text, "  " + text + "\r\n", "\xEF\xBB\xBF" + text + "\n\n", wrapped}) {
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : text + "\r\n") utf16 += {c, '\0'};
+  for (const std::string& saved :
+       {text, utf16, "  " + text + "\r\n", "\xEF\xBB\xBF" + text + "\n\n", wrapped}) {
     EXPECT_EQ(*parse_token(saved), sample_token());
   }
 }

@@ -1,5 +1,9 @@
 #include "services/relay/xdp/next_hops.h"
 
+#include <fmt/core.h>
+
+#include "libs/wire/packet.h"
+
 namespace wilco::relay {
 namespace {
 
@@ -12,7 +16,18 @@ constexpr std::size_t kNeighbours = 8192;
 constexpr int kDatagramsPerQuestion = 8;
 constexpr int kMostCredit = 256 * kDatagramsPerQuestion;
 
+constexpr std::size_t kLeastMtu = wire::kMaxDatagram + 48;
+
 }  // namespace
+
+Status check_usable(const std::optional<Interface>& interface) {
+  if (!interface) return invalid_argument("there is no such interface");
+  if (!interface->is_ethernet) return invalid_argument("it is not an Ethernet interface");
+  if (!interface->is_up) return invalid_argument("the interface is down");
+  if (interface->mtu < kLeastMtu)
+    return invalid_argument(fmt::format("its MTU is {}, and must be at least {}", interface->mtu, kLeastMtu));
+  return {};
+}
 
 NextHops::NextHops(KernelTables kernel, std::string interface_name, const Interface& interface,
                    std::uint16_t port)
@@ -37,6 +52,7 @@ std::optional<Interface> NextHops::refresh() {
 
 void NextHops::move_to(const Interface& interface) {
   interface_ = interface;
+  is_usable_ = check_usable(interface).ok();
   successor_.reset();
   routes_changed_at_ = second_;
 }
@@ -51,7 +67,7 @@ const MacAddress* NextHops::find(const Flow& flow) {
   credit_ = std::min(credit_ + 1, kMostCredit);
   auto& route = routes_[flow];
   if (route.stamp < routes_changed_at_ && may_ask()) {
-    route.value = kernel_.next_hop(flow, port_, interface_.index);
+    route.value = is_usable_ ? kernel_.next_hop(flow, port_, interface_.index) : std::nullopt;
     route.stamp = second_;
   }
   if (!route.value) return nullptr;

@@ -5,6 +5,8 @@
 
 namespace wilco::relay {
 
+Status check_usable(const std::optional<Interface>& interface);
+
 // Remembers where on one interface the kernel would send each flow. The kernel stays in charge: what this
 // cannot place goes through the ordinary socket, which resolves neighbours and knows every other way out.
 class NextHops {
@@ -28,6 +30,7 @@ class NextHops {
   KernelTables kernel_;
   std::string interface_name_;
   Interface interface_;
+  bool is_usable_ = true;
   std::optional<Interface> successor_;
   std::uint16_t port_;
   FixedCache<Flow, std::optional<IpAddress>> routes_;            // Stamped with the second of the answer.

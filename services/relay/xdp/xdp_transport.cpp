@@ -1,7 +1,5 @@
 #include "services/relay/xdp/xdp_transport.h"
 
-#include <fmt/core.h>
-
 #include "services/relay/io/udp_path.h"
 #include "services/relay/xdp/headers.h"
 
@@ -10,19 +8,9 @@ namespace {
 
 constexpr std::size_t kHeadroom = 64;
 static_assert(kLongestHeaders <= kHeadroom && kHeadroom + wire::kMaxDatagram <= XdpSocket::kChunkBytes);
-constexpr std::size_t kLeastMtu = wire::kMaxDatagram + 48;
 // The kernel frees the queue of a relay that has just ended a little later.
 constexpr Duration kWaitForAQueue = std::chrono::seconds(2);
 constexpr Duration kRefreshEvery = std::chrono::seconds(1);
-
-Status check_usable(const std::optional<Interface>& interface) {
-  if (!interface) return invalid_argument("there is no such interface");
-  if (!interface->is_ethernet) return invalid_argument("it is not an Ethernet interface");
-  if (!interface->is_up) return invalid_argument("the interface is down");
-  if (interface->mtu < kLeastMtu)
-    return invalid_argument(fmt::format("its MTU is {}, and must be at least {}", interface->mtu, kLeastMtu));
-  return {};
-}
 
 IpAddress host_of(const loop::SocketAddress& address) {
   sockaddr_in6 either{};

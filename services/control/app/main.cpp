@@ -11,6 +11,7 @@
 #include "services/control/app/maintenance.h"
 #include "services/control/app/replica.h"
 #include "services/control/app/state_dir.h"
+#include "services/control/store/url.h"
 
 namespace wilco::control {
 namespace {
@@ -53,7 +54,6 @@ Status serve(const Settings& settings) {
   WILCO_TRY(database);
   const auto identity = (*database)->identity(make_identity());
   WILCO_TRY(identity);
-  WILCO_TRY(note_whether_moved(settings));
   const auto trust = Trust::prepare(settings, *identity);
   WILCO_TRY(trust);
   const auto server = Server::listen(settings.listen, trust->certificate_file(), trust->key_file());
@@ -71,11 +71,12 @@ Status serve(const Settings& settings) {
       settings.metrics_listen,
       {{metrics.registry}, [&] { return replica.health(); }, [&] { return replica.readiness(); }});
   WILCO_TRY(http);
+  WILCO_TRY(note_whether_moved(settings));
   spdlog::info("wilco-control {} listens on {}, with metrics on {} and credentials in {}", WILCO_VERSION,
                model::to_string({settings.listen.host, port}),
                model::to_string({settings.metrics_listen.host, (*http)->port()}),
                settings.state_dir.string());
-  spdlog::info("the database is {}", describe_database(settings));
+  spdlog::info("the database is {}", describe_database(settings.database));
   replica.start(*std::move(database));
   sd_notify(0, "READY=1");  // The credentials are written, so a relay on this host may start.
   int signal = 0;

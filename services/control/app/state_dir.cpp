@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include "libs/config/files.h"
+#include "services/control/store/url.h"
 
 namespace wilco::control {
 namespace {
-
-constexpr std::string_view kSqliteScheme = "sqlite://";
 
 std::filesystem::path note_of_move(const Settings& settings) {
   return settings.state_dir / "database-is-elsewhere";
@@ -29,21 +28,16 @@ Status refuse_if_moved(const Settings& settings) {
   if (settings.names_database || !std::filesystem::exists(note_of_move(settings), unreadable)) return {};
   return invalid_argument(
       fmt::format("control last ran here on another database: give its --database, or delete {} to use {}",
-                  note_of_move(settings).string(), describe_database(settings)));
+                  note_of_move(settings).string(), describe_database(settings.database)));
 }
 
 Status note_whether_moved(const Settings& settings) {
   std::error_code absent;
-  if (!std::filesystem::equivalent(describe_database(settings), settings.state_dir / kDefaultDatabaseFile,
-                                   absent))
-    return config::write_private_file(note_of_move(settings), describe_database(settings) + "\n");
+  if (!std::filesystem::equivalent(sqlite_path(settings.database).value_or(""),
+                                   settings.state_dir / kDefaultDatabaseFile, absent))
+    return config::write_private_file(note_of_move(settings), describe_database(settings.database) + "\n");
   std::filesystem::remove(note_of_move(settings), absent);
   return {};
-}
-
-std::string describe_database(const Settings& settings) {
-  return settings.database.starts_with(kSqliteScheme) ? settings.database.substr(kSqliteScheme.size())
-                                                      : "PostgreSQL";
 }
 
 }  // namespace wilco::control

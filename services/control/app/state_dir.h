@@ -11,7 +11,4 @@ Status make_state_dir(const Settings& settings);
 Status refuse_if_moved(const Settings& settings);
 Status note_whether_moved(const Settings& settings);
 
-// For the log. A URL may hold a password.
-std::string describe_database(const Settings& settings);
-
 }  // namespace wilco::control

@@ -11,6 +11,8 @@
 #include <filesystem>
 #include <map>
 
+#include "services/control/store/url.h"
+
 // SOCI's header for SQLite wants sqlite3.h for its internals; this is all that is needed of it.
 extern "C" const soci::backend_factory* factory_sqlite3();
 
@@ -50,12 +52,11 @@ std::string connection_string(const std::string& url) {
 }  // namespace
 
 Connection::Connection(const std::string& url, bool exclusive) {
-  constexpr std::string_view kSqlite = "sqlite://";
   shared_ = url.starts_with("postgresql://") || url.starts_with("postgres://");
   if (shared_) {
     open_postgresql(url);
-  } else if (url.starts_with(kSqlite)) {
-    open_sqlite(url.substr(kSqlite.size()), exclusive);
+  } else if (const auto path = sqlite_path(url)) {
+    open_sqlite(*path, exclusive);
   } else {
     throw std::runtime_error("its URL must start with postgresql:// or sqlite://");
   }
@@ -88,6 +89,7 @@ void Connection::open_sqlite(const std::string& path, bool exclusive) {
 void Connection::open_postgresql(const std::string& url) {
   sql.open(soci::postgresql, connection_string(url));
   watchdog.emplace(PQsocket(static_cast<soci::postgresql_session_backend*>(sql.get_backend())->conn_));
+  watchdog->start(kPatience);
   sql << "SET client_min_messages = error";
   // A replica frozen in a transaction would otherwise hold the lease's row for ever.
   sql << "SET idle_in_transaction_session_timeout = '2s'";
@@ -95,6 +97,7 @@ void Connection::open_postgresql(const std::string& url) {
   std::string synchronous;
   sql << "SHOW synchronous_commit", soci::into(synchronous);
   if (synchronous == "off") sql << "SET synchronous_commit = on";
+  watchdog->stop();
 }
 
 const char* Connection::now_ms() const {

@@ -10,6 +10,9 @@
 
 namespace wilco::control {
 
+// For a call that has little to do.
+inline constexpr Duration kPatience = std::chrono::seconds(5);
+
 // An open database. All that differs between SQLite and PostgreSQL is here. Its functions throw.
 class Connection {
  public:

@@ -19,7 +19,7 @@ constexpr SqlInteger kTermsSkippedByRestore = 1000;
 // A new leader's lease until its first commit.
 constexpr std::chrono::milliseconds kTimeToLoad{15'000};
 
-constexpr Duration kPatience = std::chrono::seconds(5);
+constexpr Duration kPatienceForEverything = std::chrono::minutes(10);
 constexpr Duration kPatienceForEachChange = std::chrono::milliseconds(1);
 
 struct NetEffect {
@@ -62,12 +62,12 @@ auto guarded(const Function& function) -> decltype(function()) {
 }
 
 template <typename Function>
-auto promptly(Connection& connection, const Function& function, std::size_t changes = 0)
+auto promptly(Connection& connection, const Function& function, Duration patience = kPatience)
     -> decltype(function()) {
   if (!connection.watchdog) return guarded(function);
-  connection.watchdog->set(std::chrono::steady_clock::now() + kPatience + kPatienceForEachChange * changes);
+  connection.watchdog->start(patience);
   auto result = guarded(function);
-  connection.watchdog->set(kNever);
+  connection.watchdog->stop();
   if (!result.ok() && connection.watchdog->has_fired()) return database_error("it has stopped answering");
   return result;
 }
@@ -77,7 +77,13 @@ auto promptly(Connection& connection, const Function& function, std::size_t chan
 Result<std::unique_ptr<Database>> Database::open(const std::string& url, Use use) {
   return guarded([&]() -> Result<std::unique_ptr<Database>> {
     auto connection = std::make_unique<Connection>(url, use == Use::kOwn);
-    migrate(*connection, migrations());
+    WILCO_TRY(promptly(
+        *connection,
+        [&]() -> Status {
+          migrate(*connection, migrations(), use == Use::kOwn);
+          return {};
+        },
+        kPatienceForEverything));
     return std::make_unique<Database>(std::move(connection));
   });
 }
@@ -151,7 +157,7 @@ Status Database::commit(std::uint64_t term, const Batch& batch) {
         sql << "COMMIT";
         return {};
       },
-      batch.changes.size());
+      kPatience + kPatienceForEachChange * batch.changes.size());
 }
 
 void Database::write_rows(const std::vector<std::string>& names_and_bodies) {
@@ -195,7 +201,8 @@ Result<std::vector<std::string>> Database::meet_replicas(const std::string& addr
 }
 
 Result<std::vector<Row>> Database::load() {
-  return guarded([&]() -> Result<std::vector<Row>> { return read_rows(); });
+  return promptly(
+      *connection_, [&]() -> Result<std::vector<Row>> { return read_rows(); }, kPatienceForEverything);
 }
 
 std::vector<Row> Database::read_rows() {

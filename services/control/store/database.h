@@ -60,7 +60,7 @@ class Database {
  public:
   enum class Use : std::uint8_t { kOwn, kBackUp };  // A backup may read a file that control has open.
 
-  // sqlite://PATH or postgresql://... Brings the schema up to date.
+  // sqlite://PATH or postgresql://... To own it brings its schema up to date.
   static Result<std::unique_ptr<Database>> open(const std::string& url, Use use = Use::kOwn);
 
   explicit Database(std::unique_ptr<Connection> connection);

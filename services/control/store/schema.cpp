@@ -24,7 +24,7 @@ std::span<const Migration> migrations() {
   return steps;
 }
 
-void migrate(Connection& connection, std::span<const Migration> steps) {
+void migrate(Connection& connection, std::span<const Migration> steps, bool may_upgrade) {
   soci::session& sql = connection.sql;
   connection.begin_migration();
   sql << "CREATE TABLE IF NOT EXISTS wilco_schema (version INTEGER PRIMARY KEY)";
@@ -34,6 +34,10 @@ void migrate(Connection& connection, std::span<const Migration> steps) {
     throw std::runtime_error(
         fmt::format("its schema is version {}, and this wilco-control knows only up to {}; run a newer one",
                     version, steps.size()));
+  }
+  if (!may_upgrade && version != 0 && static_cast<std::size_t>(version) < steps.size()) {
+    throw std::runtime_error(
+        fmt::format("its schema is version {}; use the wilco-control that runs on it", version));
   }
   for (const Migration& step : steps.subspan(version)) {
     for (const char* statement : step) sql << statement;

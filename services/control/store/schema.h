@@ -12,6 +12,6 @@ using Migration = std::vector<const char*>;
 std::span<const Migration> migrations();
 
 // Applies those not yet applied, all or none. Throws, also if the database is of a later version.
-void migrate(Connection& connection, std::span<const Migration> steps);
+void migrate(Connection& connection, std::span<const Migration> steps, bool may_upgrade = true);
 
 }  // namespace wilco::control

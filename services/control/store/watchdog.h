@@ -16,8 +16,8 @@ class Watchdog {
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
 
-  // kNever between calls.
-  void set(Time deadline) { deadline_ = deadline; }
+  void start(Duration patience) { deadline_ = std::chrono::steady_clock::now() + patience; }
+  void stop() { deadline_ = kNever; }
   bool has_fired() const { return has_fired_; }
 
  private:

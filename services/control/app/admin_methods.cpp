@@ -30,19 +30,10 @@ void show_relay(const Relay& relay, std::size_t rooms, v1::Relay& out) {
     const Worker& worker = relay.workers[i];
     shown.set_busy(worker.load.busy);
     shown.set_connections(worker.load.connections);
-    shown.set_rooms(worker.rooms);
+    shown.set_rooms(worker.rooms.size());
     shown.set_full(worker.load.full);
     shown.set_stalled(worker.load.stalled);
   }
-}
-
-std::map<const Relay*, std::size_t> rooms_held(const Fleet& fleet) {
-  std::map<const Relay*, std::size_t> held;
-  for (const auto& [room, site] : fleet.sites) {
-    if (site.home) ++held[site.home->relay];
-    for (const Holder& leaver : site.leavers) ++held[leaver.relay];
-  }
-  return held;
 }
 
 Status on_get_server(Scope& scope, const v1::GetServerRequest& /*request*/, v1::GetServerResponse& response) {
@@ -105,7 +96,7 @@ Status on_rotate_certificate(Scope& scope, const v1::RotateCertificateRequest& /
 }
 
 Status on_list_relays(Scope& scope, const v1::ListRelaysRequest& request, v1::ListRelaysResponse& response) {
-  auto held = rooms_held(scope.world.fleet);
+  auto held = scope.world.fleet.rooms_held();
   return list_page(request, response, scope.world.fleet.relays, "",
                    [&](const Relay& relay) { show_relay(relay, held[&relay], *response.add_relays()); });
 }
@@ -114,7 +105,7 @@ Status on_drain_relay(Scope& scope, const v1::DrainRelayRequest& request, v1::Dr
   Fleet& fleet = scope.world.fleet;
   WILCO_TRY(fleet.order_drain(request.name(), !request.cancel()));
   const Relay& relay = fleet.relays.at(request.name());
-  show_relay(relay, rooms_held(fleet)[&relay], *response.mutable_relay());
+  show_relay(relay, fleet.rooms_held()[&relay], *response.mutable_relay());
   return {};
 }
 

@@ -45,9 +45,18 @@ void EventLog::append(std::vector<Event> events) {
       metrics_.relays_lost.Increment();
       telemetry::log_record("relay down", {{"relay", event.relay}});
     }
+    wake_for(event);
     events_.push_back(std::move(event));
   }
   for (; events_.size() > kEventsKept; ++first_) events_.pop_front();
+}
+
+void EventLog::wake_for(const Event& event) {
+  const bool is_in_many_rooms = event.room.empty() && !event.player.empty();
+  auto [sleeper, last] =
+      is_in_many_rooms ? std::pair(sleepers_.begin(), sleepers_.end()) : sleepers_.equal_range(event.room);
+  while (sleeper != last)
+    watchers_.emplace_back(std::move(sleepers_.extract(sleeper++).mapped())).next = end();
 }
 
 std::string EventLog::cursor_at(std::uint64_t index) const { return fmt::format("{}.{}", term_, index); }
@@ -105,12 +114,20 @@ v1::WatchEventsResponse EventLog::next_events(Watcher& watcher) {
 }
 
 void EventLog::deliver() {
-  std::erase_if(watchers_, [](const Watcher& watcher) { return watcher.call->is_over(); });
-  for (Watcher& watcher : watchers_) {
-    if (watcher.next == end() || watcher.call->backlog() > 0) continue;
-    const v1::WatchEventsResponse response = next_events(watcher);
-    if (!response.events().empty()) watcher.call->write(response);
+  for (auto at = watchers_.begin(); at != watchers_.end();) {
+    Watcher& watcher = *at;
+    const bool is_over = watcher.call->is_over();
+    if (!is_over && watcher.next != end() && watcher.call->backlog() == 0) {
+      const v1::WatchEventsResponse response = next_events(watcher);
+      if (!response.events().empty()) watcher.call->write(response);
+    }
+    const bool sleeps = !is_over && watcher.next == end() && !watcher.room.empty();
+    if (sleeps) sleepers_.emplace(watcher.room, watcher);
+    at = is_over || sleeps ? watchers_.erase(at) : std::next(at);
   }
+  if (sleepers_.size() < sweep_sleepers_at_) return;
+  std::erase_if(sleepers_, [](const auto& sleeper) { return sleeper.second.call->is_over(); });
+  sweep_sleepers_at_ = 2 * sleepers_.size() + 1;
 }
 
 }  // namespace wilco::control

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <list>
+#include <map>
 
 #include "services/control/app/metrics.h"
 #include "wilco/v1/game.pb.h"
@@ -34,6 +35,7 @@ class EventLog {
 
   Result<Watcher> watcher_for(const v1::WatchEventsRequest& request, const KeyRecord& key) const;
   v1::WatchEventsResponse next_events(Watcher& watcher);
+  void wake_for(const Event& event);
   std::string cursor_at(std::uint64_t index) const;
   std::uint64_t end() const { return first_ + events_.size(); }
 
@@ -42,6 +44,9 @@ class EventLog {
   std::deque<Event> events_;
   std::uint64_t first_ = 0;
   std::list<Watcher> watchers_;
+  // Those who watch one room and have seen all its events, by room. They cost nothing until it has another.
+  std::multimap<std::string, Watcher> sleepers_;
+  std::size_t sweep_sleepers_at_ = 0;
 };
 
 }  // namespace wilco::control

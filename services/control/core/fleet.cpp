@@ -82,8 +82,8 @@ void Fleet::adopt(Relay& relay, const model::HeldRoom& held) {
   if (site == nullptr || held.worker >= relay.workers.size()) return;
 
   const Holder holder{&relay, held.worker, held.epoch};
-  if (held.epoch < site->epoch) return site->leavers.push_back(holder);
-  if (site->home) site->leavers.push_back(*site->home);
+  if (held.epoch < site->epoch) return add_leaver(*site, holder);
+  if (site->home) add_leaver(*site, *site->home);
   set_home(*site, holder);
   announce(*site);
 }
@@ -211,6 +211,7 @@ void Fleet::close(const std::string& room) {
   lay_ghosts(*site, nullptr);
   set_home(*site, std::nullopt);
   homeless_.erase(room);
+  handing_over_.erase(room);
   rooms_needing_snapshot.erase(room);
   placements_changed.erase(room);
   sites.erase(room);

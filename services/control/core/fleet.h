@@ -20,7 +20,7 @@ struct Clock {
 
 struct Worker {
   model::WorkerLoad load;
-  std::size_t rooms = 0;  // Those whose home it is, and their sessions.
+  std::set<std::string> rooms;  // Those whose home it is, and their sessions.
   std::size_t sessions = 0;
   Time hot_since = kNever;
 };
@@ -96,6 +96,8 @@ class Fleet {
   bool is_homeless(const std::string& room) const { return homeless_.contains(room); }
   std::size_t homeless_count() const { return homeless_.size(); }
   std::size_t attached_count() const;
+  // For each relay: the rooms whose home it is, and those that it is handing over.
+  std::map<const Relay*, std::size_t> rooms_held();
   bool all_attached_have(model::Revision revision) const;
   // An empty or closed room stands for all rooms.
   bool is_applied(const std::string& room, model::Revision revision) const;
@@ -125,6 +127,7 @@ class Fleet {
   void add_relays(std::vector<model::Address>& addresses) const;
   std::optional<Slot> best_slot(const std::string& region);
   void set_home(Site& site, std::optional<Holder> home);
+  void add_leaver(Site& site, const Holder& leaver);
   void move(Site& site, Slot slot);
   void announce(Site& site);
   void announce_ready();
@@ -142,6 +145,7 @@ class Fleet {
   std::set<std::string> awaited_;
   std::set<std::string> homeless_;
   std::set<std::string> haunted_;
+  std::set<std::string> handing_over_;  // Every room with leavers, and some that had them.
   ByName<model::Revision> announce_after_;
   Time unsure_until_{};  // A lost relay may have missed a change to a room that it no longer has here.
 };

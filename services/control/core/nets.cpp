@@ -85,10 +85,15 @@ Result<model::NetTable> edit_table(model::NetTable table, const model::NetTable&
   WILCO_TRY(model::validate(nets, model::kMaxNetsOnWire));
   const std::set<std::string> removed(remove.begin(), remove.end());
   std::erase_if(table, [&](const model::Net& net) { return removed.contains(net.id); });
+  const bool has_new_default = std::ranges::any_of(nets, &model::Net::is_default);
+  ByName<std::size_t> places;
+  for (model::Net& net : table) {
+    net.is_default = net.is_default && !has_new_default;
+    places.emplace(net.id, places.size());
+  }
   for (const model::Net& net : nets) {
-    for (model::Net& other : table) other.is_default = other.is_default && !net.is_default;
-    const auto namesake = std::ranges::find(table, net.id, &model::Net::id);
-    (namesake == table.end() ? table.emplace_back() : *namesake) = net;
+    const std::size_t* place = find_in(places, net.id);
+    (place == nullptr ? table.emplace_back() : table[*place]) = net;
   }
   return table;
 }

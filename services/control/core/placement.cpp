@@ -15,7 +15,7 @@ constexpr std::size_t kSessionsMovedPerTick = 500;  // Spreads a drain's handsha
 // Measured load lags, so what has been assigned counts too. Steps of 5% keep noise from deciding.
 double weight(const Worker& worker) {
   return std::floor(worker.load.busy * 20) / 20 + 2e-4 * static_cast<double>(worker.sessions) +
-         1e-3 * static_cast<double>(worker.rooms);
+         1e-3 * static_cast<double>(worker.rooms.size());
 }
 
 bool takes_rooms(const Relay& relay, const Worker& worker) {
@@ -48,7 +48,7 @@ std::optional<Fleet::Slot> Fleet::best_slot(const std::string& region) {
 
 void Fleet::set_home(Site& site, std::optional<Holder> home) {
   if (site.home) {
-    --site.home->place().rooms;
+    site.home->place().rooms.erase(site.room());
     site.home->place().sessions -= site.sessions;
   }
   site.home = home;
@@ -58,15 +58,33 @@ void Fleet::set_home(Site& site, std::optional<Holder> home) {
     homeless_.insert(site.room());
     return;
   }
-  ++home->place().rooms;
+  home->place().rooms.insert(site.room());
   home->place().sessions += site.sessions;
   site.epoch = home->epoch;
   rooms_needing_snapshot.insert(site.room());
   homeless_.erase(site.room());
 }
 
+void Fleet::add_leaver(Site& site, const Holder& leaver) {
+  site.leavers.push_back(leaver);
+  handing_over_.insert(site.room());
+}
+
+std::map<const Relay*, std::size_t> Fleet::rooms_held() {
+  std::map<const Relay*, std::size_t> held;
+  for (const auto& [name, relay] : relays) {
+    for (const Worker& worker : relay.workers) held[&relay] += worker.rooms.size();
+  }
+  std::erase_if(handing_over_, [&](const std::string& room) {
+    const std::vector<Holder>& leavers = sites.at(room).leavers;
+    for (const Holder& leaver : leavers) ++held[leaver.relay];
+    return leavers.empty();
+  });
+  return held;
+}
+
 void Fleet::move(Site& site, Slot slot) {
-  if (site.home) site.leavers.push_back(*site.home);
+  if (site.home) add_leaver(site, *site.home);
   std::erase_if(site.leavers, [&](const Holder& holder) {
     return holder.relay == slot.relay && holder.worker == slot.worker;
   });
@@ -128,21 +146,17 @@ void Fleet::take_loads(Relay& relay, const std::vector<model::WorkerLoad>& loads
 }
 
 void Fleet::evacuate() {
-  bool any_leaving = false;
+  const bool has_refuge = best_slot("").has_value();
+  std::size_t moved = 0;
   for (auto& [name, relay] : relays) {
     for (Worker& worker : relay.workers) {
-      if (worker.rooms == 0) continue;
-      any_leaving = any_leaving || relay.draining() || worker.load.stalled;
-      if (worker.rooms > 1 && worker.hot_since <= clock_.now - kHotFor) shed(worker);
-    }
-  }
-  if (!any_leaving || !best_slot("")) return;
-  std::size_t moved = 0;
-  for (auto& [room, site] : sites) {
-    if (!site.home) continue;
-    if (site.home->place().load.stalled || (site.home->relay->draining() && moved < kSessionsMovedPerTick)) {
-      move(site, *best_slot(site.region));
-      moved += 1 + site.sessions;
+      if (worker.rooms.size() > 1 && worker.hot_since <= clock_.now - kHotFor) shed(worker);
+      while (has_refuge && !worker.rooms.empty() &&
+             (worker.load.stalled || (relay.draining() && moved < kSessionsMovedPerTick))) {
+        Site& site = sites.at(*worker.rooms.begin());
+        move(site, *best_slot(site.region));
+        moved += 1 + site.sessions;
+      }
     }
   }
 }
@@ -151,9 +165,9 @@ void Fleet::evacuate() {
 void Fleet::shed(Worker& worker) {
   worker.hot_since = clock_.now;
   Site* chosen = nullptr;
-  for (auto& [room, site] : sites) {
-    const bool fits = site.home && &site.home->place() == &worker && site.leavers.empty() &&
-                      site.sessions > 0 && 2 * site.sessions <= worker.sessions;
+  for (const std::string& room : worker.rooms) {
+    Site& site = sites.at(room);
+    const bool fits = site.leavers.empty() && site.sessions > 0 && 2 * site.sessions <= worker.sessions;
     if (fits && (chosen == nullptr || site.sessions > chosen->sessions)) chosen = &site;
   }
   if (chosen == nullptr) return;

@@ -8,7 +8,7 @@ namespace wilco::control {
 Result<Room*> find_room(World& world, const std::string& name);
 Result<SessionRecord*> find_session(World& world, const std::string& room, const std::string& player);
 
-// "`what` is at its limit of `limit`", with the flag that raises it, if any.
+// "`what` would pass the limit of `limit`", with the flag that raises it, if any.
 Error limit_reached(std::string_view what, std::size_t limit, std::string_view flag = {});
 
 // The room stays until deleted. One that an admission has made already is refused like any other.

@@ -1,5 +1,6 @@
 #include "clients/game/executor.h"
 
+#include <algorithm>
 #include <set>
 
 #include "clients/game/requests.h"
@@ -49,6 +50,7 @@ Ticket Executor::submit(Request request) {
   const std::lock_guard lock(mutex_);
   const Ticket ticket{++tickets_};
   if (queue_.size() < kMostQueuedCommands) {
+    track_positions(request, ticket);
     queue_.push_back({ticket, std::move(request)});
     changed_.notify_all();
   } else {
@@ -56,6 +58,32 @@ Ticket Executor::submit(Request request) {
                        "100000 commands are waiting for control"});
   }
   return ticket;
+}
+
+// At once, so that a move() which follows the command is not lost while the command waits.
+void Executor::track_positions(const Request& request, Ticket ticket) {
+  const auto track = [&](const v1::Session& session) {
+    if (!session.has_position()) return;
+    const auto& at = session.position();
+    positions_.set(room_of(request), session.player(), {at.x(), at.y(), at.z()}, ticket);
+  };
+  std::visit(
+      [&](const auto& typed) {
+        if constexpr (requires { typed.session(); }) track(typed.session());
+        if constexpr (requires { typed.sessions(); }) std::ranges::for_each(typed.sessions(), track);
+      },
+      request);
+}
+
+// Whether the command held or failed, the mirror now says who has a position.
+void Executor::untrack_positions(const Request& request) {
+  const std::string& name = room_of(request);
+  const bool whole_room = std::holds_alternative<v1::SetRoomStateRequest>(request) ||
+                          std::holds_alternative<v1::DeleteRoomRequest>(request);
+  const auto mirror = rooms_.find(name);
+  for (const std::string& player : whole_room ? positions_.players(name) : Ids{player_of(request)}) {
+    if (mirror == rooms_.end() || !mirror->second.has_position(player)) positions_.drop(name, player, taken_);
+  }
 }
 
 std::vector<Event> Executor::poll() {
@@ -75,6 +103,7 @@ void Executor::emit(Event event) {
 
 void Executor::end(const Command& command, const Outcome& outcome) {
   using enum Event::Kind;
+  untrack_positions(command.request);
   const Event::Kind kind = !outcome.ok()                         ? kFailed
                            : *outcome == v1::WRITE_STATE_APPLIED ? kApplied
                                                                  : kPending;
@@ -121,6 +150,7 @@ std::vector<Executor::Command> Executor::take_commands() {
                          (commands.empty() || join->room() == room_of(commands.front().request)) &&
                          players.insert(join->session().player()).second;
     if (!commands.empty() && !extends) break;
+    taken_ = queue_.front().ticket;
     commands.push_back(std::move(queue_.front()));
   }
   return commands;
@@ -226,6 +256,7 @@ void Executor::forget(const std::string& room_name, const std::string& player) {
   for (auto at = rooms_.lower_bound(room_name);
        at != rooms_.end() && (room_name.empty() || at->first == room_name); ++at) {
     at->second.erase(player);
+    positions_.drop(at->first, player, taken_);
   }
 }
 

@@ -33,6 +33,8 @@ class Executor {
   using Outcome = Result<v1::WriteState>;
 
   void run();
+  void track_positions(const Request& request, Ticket ticket);
+  void untrack_positions(const Request& request);
   std::vector<Command> take_commands();
   void emit(Event event);
   void end(const Command& command, const Outcome& outcome);
@@ -54,6 +56,7 @@ class Executor {
   const Options options_;
   rpc::Client client_;
   std::map<std::string, RoomMirror> rooms_;
+  Ticket taken_{};  // The latest command that has left the queue.
 
   std::mutex mutex_;
   std::condition_variable changed_;

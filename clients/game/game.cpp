@@ -36,19 +36,14 @@ class QueuedVoice final : public Voice {
       : executor_(std::move(credentials), std::move(options)) {}
 
   Ticket set_room(std::string room, RoomState state) override {
-    auto request = for_room<v1::SetRoomStateRequest>(room);
-    positions().clear(room);
-    for (const Player& player : state.players) {
-      to_proto(player, *request.add_sessions());
-      positions().set(room, player.id, player.position);
-    }
+    auto request = for_room<v1::SetRoomStateRequest>(std::move(room));
+    for (const Player& player : state.players) to_proto(player, *request.add_sessions());
     for (const Formation& formation : state.formations) to_proto(formation, *request.add_formations());
     if (state.nets) rpc::to_proto(*state.nets, *request.mutable_nets()->mutable_nets());
     return executor_.submit(std::move(request));
   }
 
   Ticket close_room(std::string room) override {
-    positions().clear(room);
     auto request = for_room<v1::DeleteRoomRequest>(std::move(room));
     request.set_allow_missing(true);
     return executor_.submit(std::move(request));
@@ -68,14 +63,12 @@ class QueuedVoice final : public Voice {
   }
 
   Ticket join(std::string room, Player player) override {
-    positions().set(room, player.id, player.position);
     auto request = for_room<v1::AdmitSessionRequest>(std::move(room));
     to_proto(player, *request.mutable_session());
     return executor_.submit(std::move(request));
   }
 
   Ticket update(std::string room, std::string player, PlayerChange change) override {
-    if (change.position) positions().set(room, player, *change.position);
     auto request = for_room<v1::UpdateSessionRequest>(std::move(room));
     request.mutable_session()->set_player(std::move(player));
     to_proto(change, request);
@@ -83,18 +76,16 @@ class QueuedVoice final : public Voice {
   }
 
   Ticket leave(std::string room, std::string player) override {
-    positions().set(room, player, std::nullopt);
     auto request = for_player<v1::RemoveSessionRequest>(std::move(room), std::move(player));
     request.set_allow_missing(true);
     return executor_.submit(std::move(request));
   }
 
   void move(const std::string& room, const std::string& player, const Position& to) override {
-    positions().move(room, player, to);
+    executor_.positions().move(room, player, to);
   }
 
   Ticket kick(std::string room, std::string player, std::string reason) override {
-    positions().set(room, player, std::nullopt);
     auto request = for_player<v1::KickPlayerRequest>(std::move(room), std::move(player));
     request.set_reason(std::move(reason));
     return executor_.submit(std::move(request));
@@ -117,8 +108,6 @@ class QueuedVoice final : public Voice {
   bool flush(std::chrono::milliseconds timeout) override { return executor_.flush(timeout); }
 
  private:
-  Positions& positions() { return executor_.positions(); }
-
   Executor executor_;
 };
 

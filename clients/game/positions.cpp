@@ -43,13 +43,12 @@ Positions::Track* Positions::find(const std::string& room, const std::string& pl
   return &track->second;
 }
 
-void Positions::set(const std::string& room, const std::string& player, const std::optional<Position>& at) {
+void Positions::set(const std::string& room, const std::string& player, const Position& at, Ticket command) {
+  if (!at.is_finite()) return;  // The command will fail.
   const std::lock_guard lock(mutex_);
-  if (at) {
-    rooms_[room].tracks[player].at = *at;
-  } else if (const auto found = rooms_.find(room); found != rooms_.end()) {
-    found->second.tracks.erase(player);
-  }
+  Track& track = rooms_[room].tracks[player];
+  track.at = at;
+  track.command = command;
 }
 
 void Positions::move(const std::string& room, const std::string& player, const Position& to) {
@@ -60,9 +59,24 @@ void Positions::move(const std::string& room, const std::string& player, const P
   track->unsent = true;
 }
 
-void Positions::clear(const std::string& room) {
+void Positions::drop(const std::string& room, const std::string& player, Ticket ended) {
   const std::lock_guard lock(mutex_);
-  if (const auto found = rooms_.find(room); found != rooms_.end()) found->second.tracks.clear();
+  Track* track = find(room, player);
+  if (track == nullptr) return;
+  track->confirmed = false;
+  if (track->command > ended) return;
+  Room& kept = rooms_.at(room);
+  kept.tracks.erase(player);
+  if (!kept.alive && kept.tracks.empty()) rooms_.erase(room);
+}
+
+Ids Positions::players(const std::string& room) {
+  const std::lock_guard lock(mutex_);
+  Ids players;
+  if (const auto found = rooms_.find(room); found != rooms_.end()) {
+    for (const auto& [player, track] : found->second.tracks) players.push_back(player);
+  }
+  return players;
 }
 
 // The command may have carried a position that the game has since moved on from.
@@ -81,7 +95,7 @@ void Positions::keep_alive(const std::string& room, bool wanted) {
 std::optional<Position> Positions::latest(const std::string& room, const std::string& player) {
   const std::lock_guard lock(mutex_);
   const Track* track = find(room, player);
-  return track != nullptr && track->at.is_finite() ? std::optional(track->at) : std::nullopt;
+  return track != nullptr ? std::optional(track->at) : std::nullopt;
 }
 
 std::vector<v1::StreamPositionsRequest> Positions::take_batches(bool everything) {

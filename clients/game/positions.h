@@ -20,19 +20,22 @@ class Positions {
   ~Positions();
 
   // These follow the game's calls as it makes them.
-  void set(const std::string& room, const std::string& player, const std::optional<Position>& at);
+  void set(const std::string& room, const std::string& player, const Position& at, Ticket command);
   void move(const std::string& room, const std::string& player, const Position& to);
-  void clear(const std::string& room);
 
   // These follow control's answers. Nothing is sent for a player until control knows them.
   void confirm(const std::string& room, const std::string& player);
+  // Once `ended` had ended, the player had no position at control. One that a later command gives is kept.
+  void drop(const std::string& room, const std::string& player, Ticket ended);
   void keep_alive(const std::string& room, bool wanted);
 
+  Ids players(const std::string& room);
   std::optional<Position> latest(const std::string& room, const std::string& player);
 
  private:
   struct Track {
     Position at;
+    Ticket command{};  // The latest that gave a position.
     bool confirmed = false;
     bool unsent = false;
   };

@@ -75,6 +75,31 @@ def test_commands_run_in_order_and_a_bad_one_stops_no_other(cluster, game):
     bot.wait_for("disconnected", reason="room_closed")
 
 
+def test_a_command_that_fails_stops_nobody_moving(cluster, game):
+    game.send("join match ann red", "misstate match", "miskick match ann")
+    assert game.endings() == ["applied", "failed", "failed"]
+    game.send("move match ann 5")
+    wait_until(lambda: sessions(cluster)["ann"].position.x == 5)
+
+
+def test_a_move_follows_a_respawn_that_is_still_queued(cluster, game):
+    game.send("join match ann red", "despawn match ann", "spawn match ann", "move match ann 9")
+    game.endings()
+    wait_until(lambda: sessions(cluster)["ann"].position.x == 9)
+
+
+def test_those_who_have_gone_are_not_streamed(cluster, game):
+    game.send("join match ann red", "join match eve red", "join match bob red", "ban - eve",
+              "despawn match bob")
+    game.endings()
+
+    def skipped_once_moved(x):
+        game.send(*(f"move match {player} {x}" for player in ("eve", "bob", "ann")))
+        wait_until(lambda: sessions(cluster)["ann"].position.x == x)
+        return cluster.control.metric("wilco_control_positions_skipped_total")
+    assert skipped_once_moved(1) == skipped_once_moved(2)
+
+
 def test_commands_wait_out_an_outage_and_nobody_gets_a_second_token(cluster, game):
     game.send("join match ann red", "join match cat red")
     game.endings()
@@ -90,10 +115,12 @@ def test_commands_wait_out_an_outage_and_nobody_gets_a_second_token(cluster, gam
     assert [event[2] for event in game.events("refused")] == ["cat"]
 
 
-def test_a_room_that_control_has_lost_is_put_back(cluster, game):
+@pytest.mark.parametrize("changes", [
+    [], ["join match dan red", "wing match second dan", "wing match third dan", "disband match viper"]])
+def test_a_room_that_control_has_lost_is_put_back(cluster, game, changes):
     game.send("join match ann red", "join match bob red", "join match cat red", "lead match ann bob",
-              "team match ann blue", "leave match cat", "move match bob 12", "nets match all")
-    game.endings()
+              "team match ann blue", "leave match cat", "move match bob 12", "nets match all", *changes)
+    assert "failed" not in game.endings()
     wait_until(lambda: sessions(cluster)["bob"].position.x == 12)
 
     def state():

@@ -22,6 +22,17 @@ void obey(Voice& voice, const std::string& line) {
   if (verb == "misjoin") voice.join(room, {.id = player, .private_nets = {"no-such-net"}});
   if (verb == "latin1") voice.join(room, {.id = player, .callsign = "Vip\xE8re"});
   if (verb == "restate") voice.set_room(room, {.players = {{.id = player, .team = word}}});
+  if (verb == "misstate") voice.set_room(room, {.players = {{.id = ""}}});
+  if (verb == "miskick") voice.kick(room, player, std::string(5000, 'x'));
+  if (verb == "spawn") voice.update(room, player, {.position = Position{}});
+  if (verb == "wing")
+    voice.update_formations(room,
+                            {{.id = player,
+                              .level = wilco::model::FormationLevel::kElement,
+                              .parent = "viper",
+                              .members = {word}}},
+                            {});
+  if (verb == "disband") voice.update_formations(room, {}, {player});
   if (verb == "move") voice.move(room, player, {std::stod(word), 0, 0});
   if (verb == "despawn") voice.update(room, player, {.position = kNoPosition});
   if (verb == "team") voice.update(room, player, {.team = word});

@@ -72,7 +72,9 @@ Hud Client::hud() const {
           .transmitting_on = std::move(news.transmitting_on),
           .refusal = news.refusal,
           .muted = briefing.muted,
-          .on_air = std::move(news.on_air)};
+          .on_air = std::move(news.on_air),
+          .player = briefing.player,
+          .callsign = briefing.callsign};
   if (hud.state == VoiceState::kOn && !briefing.voice_enabled) hud.state = VoiceState::kOffOnServer;
   if (!settings.enabled) hud.state = VoiceState::kDisabled;
   hud.message = hud.state == VoiceState::kDisconnected ? news.message : why_off(hud.state);
@@ -116,16 +118,21 @@ Settings Client::settings() const {
 Status Client::set_settings(const Settings& settings) {
   WILCO_TRY(settings.validate());
   const std::scoped_lock lock(impl_->mutex);
-  impl_->apply(settings);
+  impl_->settings = settings;
+  impl_->apply_settings();
   return {};
 }
 
 Status Client::set(std::string_view key, std::string_view value) {
   const std::scoped_lock lock(impl_->mutex);
-  Settings next = impl_->settings;
-  WILCO_TRY(next.set(key, value));
-  impl_->apply(std::move(next));
+  WILCO_TRY(impl_->settings.set(key, value));
+  impl_->apply_settings();
   return {};
+}
+
+Result<std::string> Client::get(std::string_view key) const {
+  const std::scoped_lock lock(impl_->mutex);
+  return impl_->settings.get(key);
 }
 
 }  // namespace wilco::sdk

@@ -17,7 +17,8 @@ Client::Impl::Impl(ClientOptions options)
       axes(options.axes),
       worker_(options.worker ? std::move(options.worker) : make_worker()) {
   worker_->run([this] { session_ = std::make_unique<Session>(worker_->loop(), exchange, board); });
-  apply(std::move(options.settings));
+  settings = std::move(options.settings);
+  apply_settings();
 }
 
 Client::Impl::~Impl() {
@@ -31,8 +32,7 @@ void Client::Impl::post(std::function<void(Session&)> task) {
   });
 }
 
-void Client::Impl::apply(Settings next) {
-  settings = std::move(next);
+void Client::Impl::apply_settings() {
   scene.mix.volume = settings.volume;
   scene.mix.ducking = settings.ducking;
   scene.mix.mono = settings.mono;
@@ -41,13 +41,13 @@ void Client::Impl::apply(Settings next) {
   exchange.scene.set(scene);
   exchange.capturing = settings.enabled && settings.transmit;
   sounds.set_layers(settings.layers);
-  post([copy = settings](Session& session) { session.set_settings(copy); });
+  post([copy = settings](Session& session) mutable { session.set_settings(std::move(copy)); });
 }
 
 void Client::Impl::move_hands(const Hands& next) {
   if (next == hands) return;
   hands = next;
-  const dsp::Samples position = exchange.captured.end() + exchange.capture_delay;
+  const dsp::Samples position = exchange.capture_position();
   post([next, position](Session& session) { session.set_hands(next, position); });
 }
 
@@ -64,7 +64,7 @@ Board::State Client::Impl::news() {
   return {.connection = joined_ ? VoiceState::kConnecting : VoiceState::kNotJoined};
 }
 
-Result<capture::Speech> Client::Impl::accept(const Speech& speech, Duration patience) {
+Result<capture::Speech> Client::Impl::accept(const Speech& speech, const Sound& mono, Duration patience) {
   if (!speech.net.empty()) WILCO_TRY(check_id("the net", speech.net));
   WILCO_TRY(check_text("the text", speech.text, model::kMaxSubtitleBytes));
   const bool has_room = board.with([](Board::State& state) {
@@ -75,7 +75,7 @@ Result<capture::Speech> Client::Impl::accept(const Speech& speech, Duration pati
   if (!has_room) {
     return Error{ErrorCode::kLimitReached, "at most 256 speeches can be waiting"};
   }
-  const auto sound = std::make_shared<const Sound>(speech.sound.to_mono());
+  const auto sound = std::make_shared<const Sound>(mono);
   return capture::Speech{
       .id = ++speeches_, .pcm = sound->samples(), .owner = sound, .text = speech.text, .patience = patience};
 }

@@ -18,12 +18,12 @@ class Client::Impl {
 
   // The rest need `mutex`, which also keeps posts in order.
   void post(std::function<void(Session&)> task);
-  void apply(Settings next);
+  void apply_settings();
   void move_hands(const Hands& next);
   void change_room(std::optional<wire::Token> token);
   // What the board says, or will say when the worker has caught up with the last join or leave.
   Board::State news();
-  Result<capture::Speech> accept(const Speech& speech, Duration patience);
+  Result<capture::Speech> accept(const Speech& speech, const Sound& mono, Duration patience);
 
   Exchange exchange;
   SoundTable sounds;

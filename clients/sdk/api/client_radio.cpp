@@ -51,6 +51,7 @@ void Client::set_mic_test(bool on) {
 }
 
 Result<SpeechId> Client::say(const Speech& speech, std::chrono::milliseconds patience) {
+  const Sound mono = speech.sound.to_mono();  // Slow for a long one, so not under the lock.
   const std::scoped_lock lock(impl_->mutex);
   if (!impl_->settings.enabled || !impl_->settings.transmit) {
     const char* key = impl_->settings.enabled ? "transmit" : "enabled";
@@ -62,7 +63,7 @@ Result<SpeechId> Client::say(const Speech& speech, std::chrono::milliseconds pat
     return Error{ErrorCode::kWrongState, "nothing can be said outside a room"};
   }
   const auto accepted =
-      impl_->accept(speech, std::clamp<std::chrono::milliseconds>(patience, {}, std::chrono::years(1)));
+      impl_->accept(speech, mono, std::clamp<std::chrono::milliseconds>(patience, {}, std::chrono::years(1)));
   if (!accepted.ok()) return accepted.error();
   impl_->post([queued = *accepted, net = speech.net](Session& session) { session.say(queued, net); });
   return SpeechId{accepted->id};
@@ -71,8 +72,9 @@ Result<SpeechId> Client::say(const Speech& speech, std::chrono::milliseconds pat
 Result<SpeechId> Client::play_on_net(const Speech& speech, const LocalTalker& talker) {
   WILCO_TRY(check_id("the callsign", talker.callsign));
   WILCO_TRY(check_finite("the offset", talker.offset.value_or(Vec3{})));
+  const Sound mono = speech.sound.to_mono();
   const std::scoped_lock lock(impl_->mutex);
-  const auto accepted = impl_->accept(speech, {});
+  const auto accepted = impl_->accept(speech, mono, {});
   if (!accepted.ok()) return accepted.error();
   impl_->post([queued = *accepted, net = speech.net, talker](Session& session) {
     session.play_on_net(queued, net, talker);

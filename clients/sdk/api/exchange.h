@@ -79,6 +79,9 @@ struct Exchange {
   Latest<Scene> scene;
   std::atomic<bool> capturing = true;
   std::atomic<dsp::Samples> capture_delay = 0;  // Of the input's resampler.
+
+  // Where on `captured` the sample that is being captured now will be.
+  dsp::Samples capture_position() const { return captured.end() + capture_delay; }
 };
 
 }  // namespace wilco::sdk

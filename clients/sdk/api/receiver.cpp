@@ -30,12 +30,13 @@ TransmissionId Receiver::start(const link::Speaker& speaker, bool local, std::st
                .callsign = std::string(speaker.callsign),
                .text = std::string(speaker.text),
                .local = local},
-              speaker.talker};
+              speaker.talker,
+              net != nullptr ? *net : wire::NetInfo{}};
   if (settings_.subtitles)
     heard.talker.subtitle = subtitle_of(heard.talker, net != nullptr ? net->name : net_id);
   send(id, VoiceMessage::Open{heard.talker_id, style_of(heard)}, now);
   on_air_.emplace(id, heard);
-  publish();
+  board_.with([&](Board::State& state) { state.on_air.push_back(heard.talker); });
   board_.raise(TransmissionStarted{std::move(heard.talker)});
   return id;
 }
@@ -63,7 +64,9 @@ void Receiver::end(TransmissionId id, std::int64_t end, Time now) {
   if (found == on_air_.end()) return;
   send(id, VoiceMessage::End{end}, now);
   Talker talker = std::move(on_air_.extract(found).mapped().talker);
-  publish();
+  board_.with([&](Board::State& state) {
+    std::erase_if(state.on_air, [&](const Talker& other) { return other.transmission == id; });
+  });
   board_.raise(TransmissionEnded{std::move(talker)});
 }
 
@@ -79,13 +82,15 @@ void Receiver::set_signal(const std::string& player, TalkerSignal signal, Time n
 }
 
 void Receiver::restyle(Time now) {
-  for (const auto& [id, heard] : on_air_) send(id, style_of(heard), now);
+  for (auto& [id, heard] : on_air_) {
+    const wire::NetInfo* net = find_net(briefing_.nets, heard.talker.net);
+    heard.net = net != nullptr ? *net : wire::NetInfo{};
+    send(id, style_of(heard), now);
+  }
 }
 
 VoiceStyle Receiver::style_of(const Heard& heard) const {
-  static const wire::NetInfo kUnknownNet;
-  const wire::NetInfo* known = find_net(briefing_.nets, heard.talker.net);
-  const wire::NetInfo& net = known != nullptr ? *known : kUnknownNet;
+  const wire::NetInfo& net = heard.net;
   const auto signal = signals_.find(heard.talker.player);
 
   VoiceStyle style{.reception = {net.profile}};
@@ -149,13 +154,6 @@ void Receiver::stall() {
   pulled_ = exchange_.played.end();
   check_at_ = kNever;
   ++exchange_.generation;
-}
-
-void Receiver::publish() {
-  std::vector<Talker> talkers;
-  talkers.reserve(on_air_.size());
-  for (const auto& [id, heard] : on_air_) talkers.push_back(heard.talker);
-  board_.with([&](Board::State& state) { state.on_air.swap(talkers); });
 }
 
 }  // namespace wilco::sdk

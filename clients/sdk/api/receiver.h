@@ -34,6 +34,7 @@ class Receiver {
   struct Heard {
     Talker talker;
     model::TalkerId talker_id{};
+    wire::NetInfo net;  // As briefed, or the defaults.
     std::optional<link::Bearing> bearing;
   };
 
@@ -41,7 +42,6 @@ class Receiver {
   void send(TransmissionId id, const VoiceMessage::Body& body, Time now);
   bool enqueue(TransmissionId id, const VoiceMessage::Body& body, Time now);
   void stall();
-  void publish();
 
   Exchange& exchange_;
   Board& board_;

@@ -39,7 +39,7 @@ void Session::set_settings(Settings settings) {
   announcer_.configure(encoder_settings());
   subscribe();
   receiver_.restyle(loop::now());
-  update_controls(capture_position());
+  update_controls(exchange_.capture_position());
 }
 
 void Session::subscribe() {
@@ -73,7 +73,7 @@ void Session::set_mic_test(bool on) {
   capture::Uplink& uplink = on ? static_cast<capture::Uplink&>(mic_test_loopback_) : connection_;
   microphone_.emplace(exchange_.captured, exchange_.played, uplink);
   microphone_->configure(microphone_settings(), now);
-  microphone_->set_controls(controls_, capture_position(), now);
+  microphone_->set_controls(controls_, exchange_.capture_position(), now);
   if (!on) microphone_->wait_for_pause();
 }
 
@@ -137,7 +137,7 @@ void Session::service() {
   const Time now = loop::now();
   if (connection_.take_rebriefed()) {
     receiver_.restyle(now);
-    update_controls(capture_position());
+    update_controls(exchange_.capture_position());
   }
   if (!may_transmit() || !connection_.in_room()) announcer_.cancel_all(now);
   if (const dsp::Samples sound = exchange_.last_sound; sound != std::exchange(last_sound_, sound))

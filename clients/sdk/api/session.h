@@ -58,7 +58,6 @@ class Session {
   bool may_transmit() const { return settings_.enabled && settings_.transmit; }
   Loopback::Identity own_identity() const;
   void report(std::uint64_t id, capture::Outcome outcome, model::Floor floor);
-  dsp::Samples capture_position() const { return exchange_.captured.end() + exchange_.capture_delay; }
 
   Exchange& exchange_;
   Board& board_;

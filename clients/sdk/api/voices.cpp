@@ -18,6 +18,7 @@ TalkerBlock describe_block(const VoiceStyle& style) {
 
 Voices::Voices(Exchange& exchange, int count) : exchange_(exchange) {
   pool_.reserve(count);
+  cut_short_.reserve(count);
   playout::Witness& witness = *this;
   for (int i = 0; i < count; ++i) voices_.push_back(&pool_.emplace_back(witness));
 }
@@ -50,6 +51,7 @@ void Voices::open(TransmissionId transmission, const VoiceMessage::Open& message
     // Speech matters more than another's squelch.
     const auto fading = std::ranges::find(voices_, false, &Voice::speaking);
     if (fading == voices_.end()) return;
+    if (cut_short_.size() < cut_short_.capacity()) cut_short_.push_back((*fading)->transmission);
     std::swap(*fading, voices_[--active_]);
   }
   Voice& voice = *voices_[active_++];
@@ -86,6 +88,11 @@ void Voices::deliver(const VoiceMessage& message, dsp::Samples arrival) {
 }
 
 void Voices::render(mix::Mixer& mixer, const Block& block) {
+  for (const TransmissionId transmission : cut_short_) {
+    if (block.sink != nullptr)
+      block.sink->on_talker({.transmission = transmission, .start = block.start, .last = true});
+  }
+  cut_short_.clear();
   for (std::size_t i = 0; i < active_;) {
     render(*voices_[i], mixer, block);
     if (voices_[i]->radio.finished()) {

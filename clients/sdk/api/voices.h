@@ -46,6 +46,7 @@ class Voices : playout::Witness {
   std::vector<Voice> pool_;
   std::vector<Voice*> voices_;  // The first active_ are in use.
   std::size_t active_ = 0;
+  std::vector<TransmissionId> cut_short_;  // Their voices were taken, and the sink is owed their last block.
   playout::LinkMemory links_;
   std::uint64_t generation_ = 0;
 };

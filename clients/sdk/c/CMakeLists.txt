@@ -8,7 +8,7 @@ set_target_properties(wilco_c PROPERTIES
   OUTPUT_NAME wilco EXPORT_NAME c VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # A module that is left out keeps its functions, which then say so. Its header is needed either way.
-foreach(module files settings stations devices)
+foreach(module IN LISTS WILCO_ALL_MODULES)
   string(TOUPPER ${module} upper)
   target_include_directories(wilco_c PRIVATE ../${module}/include)
   target_link_libraries(wilco_c PRIVATE $<TARGET_NAME_IF_EXISTS:wilco_${module}>)

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "libs/model/paths.h"
 #include "wilco/result.h"
 #include "wilco/wilco.h"
 
@@ -57,6 +58,9 @@ wilco_result make_handle(Handle** handle, auto body) noexcept {
 }
 
 inline std::string_view need_text(const char* text, const char* name) { return &need(text, name); }
+inline std::filesystem::path need_path(const char* path) {
+  return model::path_from_utf8(need_text(path, "the path"));
+}
 inline std::string_view text_or_empty(const char* text) { return text != nullptr ? text : ""; }
 
 template <typename T>

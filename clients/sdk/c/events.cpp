@@ -126,7 +126,9 @@ const wilco_hud* wilco_client_hud(const wilco_client* client) {
                        .refusal = refusal_number(hud.refusal),
                        .transmitting = hud.transmitting(),
                        .muted = hud.muted,
-                       .mic_level = hud.mic_level};
+                       .mic_level = hud.mic_level,
+                       .player = packer.text(hud.player),
+                       .callsign = packer.text(hud.callsign)};
     });
   });
 }

@@ -42,6 +42,10 @@ wilco_result wilco_client_settings(const wilco_client* client, wilco_settings** 
   return make_handle(settings, [&] { return client_of(client).settings(); });
 }
 
+const wilco_text* wilco_client_get(const wilco_client* client, const char* key) {
+  return guarded_copy([&] { return pack_text(value_of(client_of(client).get(need_text(key, "the key")))); });
+}
+
 wilco_result wilco_client_set_settings(wilco_client* client, const wilco_settings* settings) {
   return guarded([&] { value_of(client_of(client).set_settings(settings_of(settings))); });
 }

@@ -23,14 +23,13 @@ constexpr std::size_t kMaxRemembered = 4 * kMaxStreams;
 }  // namespace
 
 Streams::Binding* Streams::find_binding(SourceId source, wire::Handle handle) {
-  const auto found = std::ranges::find_if(
-      bindings_, [&](const Binding& b) { return b.handle == handle && b.source == source; });
-  return found == bindings_.end() ? nullptr : &*found;
+  const auto found = bindings_.find({source, handle});
+  return found == bindings_.end() ? nullptr : &found->second;
 }
 
 Streams::Stream* Streams::find_stream(const Key& key) {
-  const auto found = std::ranges::find(streams_, key, &Stream::key);
-  return found == streams_.end() ? nullptr : &*found;
+  const auto found = streams_.find(key);
+  return found == streams_.end() ? nullptr : &found->second;
 }
 
 std::optional<wire::Handle> Streams::on_record(SourceId source, const wire::RawRecord& record, Time now) {
@@ -68,14 +67,10 @@ void Streams::on_speaker(SourceId source, const wire::Speaker& speaker, Time now
   if (is_new) {
     if (!model::is_utf8(speaker.player) || !model::is_utf8(speaker.callsign) || !model::is_utf8(speaker.text))
       return;
-    streams_.push_back({key, speaker.net, std::string(speaker.player), std::string(speaker.callsign),
-                        std::string(speaker.text), now});
+    streams_.emplace(key, Stream{key, speaker.net, std::string(speaker.player), std::string(speaker.callsign),
+                                 std::string(speaker.text), now});
   }
-  if (binding == nullptr) {
-    bindings_.push_back({source, speaker.handle, key, now});
-  } else if (binding->key != key) {
-    *binding = {source, speaker.handle, key, now};
-  }
+  if (binding == nullptr || binding->key != key) bindings_[{source, speaker.handle}] = {key, now};
   sweep_at_ = std::min(sweep_at_, now + kSweepEvery);
 
   for (Waiting& record : std::exchange(waiting_, {})) {
@@ -98,10 +93,11 @@ std::optional<std::int64_t> Streams::admit(Stream& stream, const Binding& bindin
   if (stream.state == kOver || (has_ended && binding.ended)) return std::nullopt;
 
   if (stream.state != kOpen) {
-    if (std::ranges::count(streams_, kOpen, &Stream::state) == kMaxStreams) return std::nullopt;
+    if (open_ == kMaxStreams) return std::nullopt;
     stream.frames =
         crypto::ReplayWindow(has_ended ? stream.end_tick : tick - crypto::ReplayWindow::kSize / 2);
     stream.state = kOpen;
+    ++open_;
     stream.id = StreamId{++streams_started_};
     observer_.on_stream_start(
         stream.id, {stream.key.talker, stream.net, stream.player, stream.callsign, stream.text}, now);
@@ -130,10 +126,12 @@ void Streams::handle(Stream& stream, Binding& binding, const wire::End& end_reco
   // An end that overtook every frame waits for its repeat.
   if (stream.state == Stream::State::kAnnounced) return;
   binding.ended = true;
-  const bool carried_on = std::ranges::any_of(bindings_, [&](const Binding& other) {
+  const auto carries_on = [&](const auto& entry) {
+    const Binding& other = entry.second;
     return other.key == stream.key && !other.ended && now - other.heard_at < kCarriedWithin;
-  });
-  if (stream.state != Stream::State::kOpen || (end_record.cut && carried_on)) return;
+  };
+  if (stream.state != Stream::State::kOpen || (end_record.cut && std::ranges::any_of(bindings_, carries_on)))
+    return;
   const std::int64_t tick =
       std::max(wire::unwrap<16>(end_record.sequence, stream.next_tick), stream.next_tick);
   end(stream, end_record.cut ? Stream::State::kCut : Stream::State::kOver, tick, now);
@@ -155,33 +153,31 @@ void Streams::handle(Stream& stream, Binding& /*binding*/, const wire::Bearing& 
 
 void Streams::end(Stream& stream, Stream::State state, std::int64_t tick, Time now) {
   stream.state = state;
+  --open_;
   stream.end_tick = tick;
   observer_.on_stream_end(stream.id, tick, now);
 }
 
 void Streams::forget(SourceId source) {
-  std::erase_if(bindings_, [&](const Binding& binding) { return binding.source == source; });
+  std::erase_if(bindings_, [&](const auto& entry) { return entry.first.first == source; });
 }
 
 void Streams::end_all(Time now) {
-  for (Stream& stream : streams_) {
+  for (auto& [key, stream] : streams_) {
     if (stream.state == Stream::State::kOpen) end(stream, Stream::State::kCut, stream.next_tick, now);
   }
 }
 
-bool Streams::any_open() const {
-  return std::ranges::count(streams_, Stream::State::kOpen, &Stream::state) > 0;
-}
-
 void Streams::poll(Time now) {
   if (now < sweep_at_) return;
-  for (Stream& stream : streams_) {
+  for (auto& [key, stream] : streams_) {
     if (stream.state == Stream::State::kOpen && now - stream.heard_at >= kStreamTimeout) {
       end(stream, Stream::State::kCut, stream.next_tick, now);
     }
   }
-  std::erase_if(streams_, [&](const Stream& stream) { return now - stream.heard_at >= kRememberFor; });
-  std::erase_if(bindings_, [&](const Binding& binding) { return now - binding.heard_at >= kRememberFor; });
+  const auto is_stale = [&](const auto& entry) { return now - entry.second.heard_at >= kRememberFor; };
+  std::erase_if(streams_, is_stale);
+  std::erase_if(bindings_, is_stale);
   std::erase_if(waiting_, [&](const Waiting& record) { return now - record.since >= kWaitForSpeaker; });
   sweep_at_ = streams_.empty() && bindings_.empty() && waiting_.empty() ? kNever : now + kSweepEvery;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,14 +27,14 @@ class Streams {
 
   void poll(Time now);
   Time next_deadline() const { return sweep_at_; }
-  bool any_open() const;
+  bool any_open() const { return open_ > 0; }
   std::uint64_t frames_received() const { return frames_received_; }
 
  private:
   struct Key {
     model::TalkerId talker;
     model::TransmissionId transmission;
-    bool operator==(const Key&) const = default;
+    auto operator<=>(const Key&) const = default;
   };
   // It outlives its end, to know late and doubled frames.
   struct Stream {
@@ -52,8 +53,6 @@ class Streams {
     std::optional<Bearing> early_bearing;
   };
   struct Binding {
-    SourceId source;
-    wire::Handle handle;
     Key key;
     Time heard_at;
     bool ended = false;
@@ -77,8 +76,9 @@ class Streams {
   Stream* find_stream(const Key& key);
 
   Observer& observer_;
-  std::vector<Stream> streams_;
-  std::vector<Binding> bindings_;
+  std::map<Key, Stream> streams_;
+  std::map<std::pair<SourceId, wire::Handle>, Binding> bindings_;
+  std::size_t open_ = 0;
   std::vector<Waiting> waiting_;
   std::uint64_t streams_started_ = 0;
   std::uint64_t frames_received_ = 0;

@@ -95,6 +95,7 @@ TEST(CSettings, GoThroughAClientAndAFile) {
   const auto parsed = make(wilco_settings_destroy, wilco_settings_parse, "key_mode: vox");
   ASSERT_OK(wilco_client_set_settings(player, parsed.get()));
   ASSERT_OK(wilco_client_set(player, "player_volume.a.b", "0.5"));
+  EXPECT_STREQ(own(wilco_client_get(player, "key_mode"))->text, "vox");
   const auto now = make(wilco_settings_destroy, wilco_client_settings, player.client.get());
   EXPECT_STREQ(own(wilco_settings_get(now.get(), "Key_Mode"))->text, "vox");
   EXPECT_STREQ(own(wilco_settings_get(now.get(), "player_volume.a.b"))->text, "0.5");

@@ -41,6 +41,8 @@ TEST_F(CRoom, AHeldKeyIsHeardAndShown) {
   const auto talking = own(wilco_client_hud(alice));
   EXPECT_TRUE(talking->state == WILCO_VOICE_ON && talking->transmitting && talking->mic_level > 0.1);
   EXPECT_STREQ(talking->transmitting_on, "team");
+  EXPECT_STREQ(talking->player, "alice");
+  EXPECT_STREQ(talking->callsign, "Vipère");
   EXPECT_STREQ(talking->secondary_net, "flight");
   const auto listening = own(wilco_client_hud(bob));
   ASSERT_EQ(listening->on_air_count, 1);

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <set>
 #include "libs/dsp/cues.h"
+
 #include "tests/unit/sdk/room.h"
 
 namespace wilco::testing {
@@ -69,6 +71,32 @@ TEST_F(SdkRoom, ATalkerIsHeardWhereTheyAreAndFadesToNothingAtTheRange) {
   relay.update({.positions = {{alice_session.id, {-100, 0, 0}}}});
   table.until([&] { return bob.is_quiet(10); });
   EXPECT_EQ(bob->hud().on_air.size(), 1U);
+}
+
+TEST(SdkTalkers, OneWhoseVoiceIsTakenStillHasALastBlock) {
+  struct Sink : sdk::TalkerSink {
+    bool on_talker(const sdk::TalkerBlock& block) noexcept override {
+      (block.last ? ended : open).insert(block.transmission);
+      if (open.size() == 1 && !block.samples.empty() && tone_level(block.samples, 1000) > 0.1) ++spoken;
+      return true;
+    }
+    std::set<sdk::TransmissionId> open, ended;
+    int spoken = 0;
+  } sink;
+  Player player({.settings = {.jitter_frames = 12, .jitter_adaptive = false}, .max_talkers = 1});
+  player.sink = &sink;
+  Table table{&player};
+  must(player->play_on_net({"atc", sound_of(sine(1000, 100))}, {"first"}));
+  table.until_told<sdk::TransmissionEnded>(player);
+  // To a little past its speech, and so into its squelch.
+  for (int before = -1; sink.spoken == 0 || std::exchange(before, sink.spoken) != sink.spoken;) {
+    for (int i = 0; i < 4; ++i) player.step();
+  }
+  ASSERT_TRUE(sink.ended.empty());
+  must(player->play_on_net({"atc", sound_of(sine(500, 100))}, {"second"}));
+  while (player->hud().on_air.empty() && player->wait_event(std::chrono::seconds(30))) continue;
+  table.until([&] { return sink.ended.size() == 2; });
+  EXPECT_EQ(sink.open, sink.ended);
 }
 
 // It needs no server, and sounds need no real time.

@@ -103,7 +103,7 @@ struct TalkerBlock {
   float gain = 1;              // The net's gain, times the net's and the player's volume.
   std::optional<Vec3> offset;  // Talker minus listener, on a positional net.
   float distance = 0;          // On a positional net, over its range: from 1 on it should not be heard.
-  bool last = false;
+  bool last = false;           // Each talker ends with such a block, which may have no samples.
 };
 
 // Gives talkers to the game's own audio engine.

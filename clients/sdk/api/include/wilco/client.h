@@ -79,6 +79,8 @@ class Client {
   Stats stats() const;
 
   Settings settings() const;
+  // One of them, as Settings::get() gives it, without copying the rest.
+  Result<std::string> get(std::string_view key) const;
   // Both take effect at once, and fail as Settings::set() does.
   Status set_settings(const Settings& settings);
   Status set(std::string_view key, std::string_view value);

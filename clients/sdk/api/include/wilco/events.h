@@ -135,6 +135,8 @@ struct Hud {
   bool muted = false;
   float mic_level = 0;  // Linear RMS after mic_gain, 0 to 1, with a quick decay.
   std::vector<Talker> on_air;
+  std::string player;  // This client's own id and callsign, once it has connected.
+  std::string callsign;
 
   bool transmitting() const { return !transmitting_on.empty() && !refusal; }
 };

@@ -139,6 +139,7 @@ WILCO_API wilco_result wilco_client_leave(wilco_client* client);
 
 // Makes a handle with a copy of the client's settings.
 WILCO_API wilco_result wilco_client_settings(const wilco_client* client, wilco_settings** settings);
+WILCO_API const wilco_text* wilco_client_get(const wilco_client* client, const char* key);
 // Both take effect at once.
 WILCO_API wilco_result wilco_client_set_settings(wilco_client* client, const wilco_settings* settings);
 WILCO_API wilco_result wilco_client_set(wilco_client* client, const char* key, const char* value);
@@ -155,9 +156,9 @@ typedef struct wilco_talker_block {
   size_t start;       // Samples at WILCO_SAMPLE_RATE since the pull began.
   wilco_vec3 offset;  // Talker minus listener, if has_offset.
   wilco_bool has_offset;
-  float gain;      // The net's gain, times the net's and the player's volume.
-  float distance;  // On a positional net, over its range: from 1 on it should not be heard.
-  wilco_bool last;
+  float gain;       // The net's gain, times the net's and the player's volume.
+  float distance;   // On a positional net, over its range: from 1 on it should not be heard.
+  wilco_bool last;  // Each talker ends with such a block, which may have no samples.
 } wilco_talker_block;
 
 // Called from inside a pull. Return true to keep the block out of the mix.
@@ -308,7 +309,9 @@ typedef struct wilco_hud {
   wilco_refusal refusal;    // Of the keyed transmission.
   wilco_bool transmitting;  // Keyed, and not refused.
   wilco_bool muted;
-  float mic_level;  // Linear RMS, 0 to 1.
+  float mic_level;     // Linear RMS, 0 to 1.
+  const char* player;  // This client's own id and callsign, once it has connected.
+  const char* callsign;
 } wilco_hud;
 
 WILCO_API const wilco_hud* wilco_client_hud(const wilco_client* client);
@@ -507,7 +510,8 @@ typedef struct wilco_device_status {
 
 WILCO_API void wilco_device_options_init(wilco_device_options* options);
 // `options` may be NULL. A missing device is no failure. While they are open, leave the pushes, pulls and
-// formats of the directions that they run to them.
+// formats of the directions that they run to them. It fails with WILCO_ERROR_WRONG_STATE if another handle
+// runs one of those.
 WILCO_API wilco_result wilco_devices_open(wilco_client* client, const wilco_device_options* options,
                                           wilco_devices** devices);
 WILCO_API const wilco_device_status* wilco_devices_input(const wilco_devices* devices);

@@ -84,6 +84,7 @@ void Bot::on(const sdk::Disconnected& event) {
 }
 
 void Bot::on(const sdk::Refused& event) {
+  refused_ = event;
   if (script_.mic && event.reason != sdk::Refusal::kBusy) {
     done_speaking(kRefused, "refused: " + explain(event.reason, event.net));
   }
@@ -116,7 +117,11 @@ void Bot::feed_mic() {
   const bool never_closes = settings.key_mode == sdk::KeyMode::kOpen && !settings.vad;
   if (!never_closes && !client_.hud().transmitting_on.empty()) return;
   script_.mic.reset();
-  done_speaking(kSuccess);
+  if (refused_ && !granted_) {
+    done_speaking(kRefused, "refused: " + explain(refused_->reason, refused_->net));
+  } else {
+    done_speaking(kSuccess);
+  }
 }
 
 // It pulls even with no recording, so that its count of concealed frames is a listener's.

@@ -33,6 +33,7 @@ class Bot {
  private:
   void on(const sdk::Connected& event);
   void on(const sdk::Disconnected& event);
+  void on(const sdk::Granted& /*event*/) { granted_ = true; }
   void on(const sdk::Refused& event);
   void on(const sdk::SpeechEnded& event);
   void on(const auto& /*event*/) {}
@@ -50,6 +51,8 @@ class Bot {
   Script script_;
   bool connected_ = false;  // Ever.
   bool gone_ = false;
+  bool granted_ = false;  // Ever.
+  std::optional<sdk::Refused> refused_;
   std::size_t mic_position_ = 0;
   std::vector<float> unwritten_;
   std::optional<ExitCode> exit_;

@@ -1,12 +1,10 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <cerrno>
 #include <csignal>
-#include <fstream>
-#include <iostream>
 
 #include "clients/bot/bot.h"
+#include "clients/token_file/token_file.h"
 #include "libs/model/paths.h"
 
 #ifdef _WIN32
@@ -16,8 +14,6 @@
 
 namespace wilco::bot {
 namespace {
-
-constexpr std::size_t kMostTokenBytes = 64 * 1024;
 
 std::atomic<bool> interrupted = false;
 
@@ -47,23 +43,6 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.add_option("--set", arguments.settings, "Change a setting")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-}
-
-std::string read_token(const std::string& path) {
-  std::ifstream file;
-  if (path != "-") file.open(model::path_from_utf8(path), std::ios::binary);
-  std::istream& in = path == "-" ? std::cin : file;
-  std::string token(kMostTokenBytes, '\0');
-  in.read(token.data(), std::ssize(token));
-  if (in.good()) throw BadInput(fmt::format("{} is too large to be a token", path));
-  if (!in.eof()) {
-    throw BadInput(
-        fmt::format("cannot read the token file {}: {}", path, std::generic_category().message(errno)));
-  }
-  token.resize(in.gcount());
-  // Windows PowerShell's > writes UTF-16, and a token is ASCII.
-  if (token.starts_with("\xFF\xFE")) std::erase(token.erase(0, 2), '\0');
-  return token;
 }
 
 sdk::Settings read_settings(const std::vector<std::string>& assignments) {
@@ -96,7 +75,7 @@ ExitCode run(const Arguments& arguments) {
   Script script = read_script(arguments, options.settings);
   if (script.mic) options.input.channels = script.mic->channels();
   const auto client = or_throw(sdk::Client::create(options));
-  or_throw(client->join(read_token(arguments.token_file)));
+  or_throw(client->join(or_throw(read_token_file(arguments.token_file))));
   or_throw(client->select_net(arguments.net));
   // Last, so that a mistake in the rest does not cost an earlier recording.
   if (!arguments.record.empty()) {

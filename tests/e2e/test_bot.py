@@ -8,7 +8,7 @@ import pytest
 import soundfile
 
 from rig import speech
-from rig.process import BIN
+from rig.process import BIN, Process, wait_until
 
 
 def tone_seconds(path, hz):
@@ -62,6 +62,23 @@ def test_a_refusal_ends_it_with_the_cause(cluster, speech_file):
         assert bot.wait() == 3
         assert [event["reason"] for event in bot.events("refused")] == ["not_member"]
         assert '"nowhere"' in bot.log
+
+
+def test_a_mic_that_never_gets_a_slot_is_a_refusal(cluster, tmp_path):
+    nets = tmp_path / "nets.yaml"
+    nets.write_text("nets: [{id: all, kind: global, max_talkers: 1}]")
+    cluster.ctl("net", "apply", "-f", nets)
+    cluster.bot(cluster.admit("match", "bob"), "--say", speech.write_recording(tmp_path / "long.wav", 25))
+    cluster.bot(cluster.admit("match", "cat")).wait_for("transmission_start")
+    bot = cluster.bot(cluster.admit("match", "ann"), "--mic", speech.write_recording(tmp_path / "a.wav", 1))
+    assert bot.wait() == 3 and "every slot" in bot.log
+
+
+def test_a_token_from_powershell_joins(cluster, tmp_path):
+    (tmp_path / "token").write_text(cluster.admit("match", "ann") + "\r\n", encoding="utf-16")
+    command = [BIN / "wilco-bot", "--token-file", tmp_path / "token", "--seconds", 600]
+    bot = cluster.own(Process(tmp_path, "bot", command))
+    wait_until(lambda: '"connected"' in bot.stdout_path.read_text())
 
 
 def test_names_and_subtitles_stay_text(cluster, tmp_path):

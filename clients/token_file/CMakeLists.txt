@@ -1,0 +1,1 @@
+wilco_library(wilco_token_file PUBLIC wilco_model)

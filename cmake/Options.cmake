@@ -21,9 +21,10 @@ set(WILCO_SANITIZE "" CACHE STRING "The value of -fsanitize")
 set(WILCO_MODULES found CACHE STRING "The SDK's optional modules: a list, none, or found for all that can be built")
 set(WILCO_RNNOISE_ROOT ${PROJECT_SOURCE_DIR}/build/deps/rnnoise/usr CACHE PATH "The prefix that holds RNNoise")
 
+set(WILCO_ALL_MODULES files settings stations devices)
 foreach(module IN LISTS WILCO_MODULES)
-  if(NOT module MATCHES "^(files|settings|stations|devices)$" AND NOT WILCO_MODULES MATCHES "^(found|none)$")
-    message(FATAL_ERROR "WILCO_MODULES is found, none, or a list from files, settings, stations and devices, "
-                        "with semicolons between; not \"${WILCO_MODULES}\"")
+  if(NOT module IN_LIST WILCO_ALL_MODULES AND NOT WILCO_MODULES MATCHES "^(found|none)$")
+    message(FATAL_ERROR "WILCO_MODULES is found, none, or a list from \"${WILCO_ALL_MODULES}\"; "
+                        "not \"${WILCO_MODULES}\"")
   endif()
 endforeach()

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Builds the images of `scripts/test cluster` into archives in build/cluster, with no container registry: the base
 # comes from the system's Debian mirror. Buildah keeps the layers and the compiler's cache there too.
+# shellcheck source=scripts/lib/private_apt.sh
+. scripts/lib/private_apt.sh
 
 images_dir=$PWD/build/cluster
 
@@ -14,8 +16,7 @@ builder() {
 make_base_image() {
   local mirror container
   builder inspect --type image wilco-base >/dev/null 2>&1 && return
-  # shellcheck disable=SC2016  # apt expands this, not the shell.
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  mirror=$(debian_mirror)
   mmdebstrap --quiet --variant=apt --dpkgopt='path-exclude=/usr/share/man/*' \
     --dpkgopt='path-exclude=/usr/share/locale/*' --dpkgopt='path-exclude=/usr/share/doc/*' \
     --dpkgopt='path-include=/usr/share/doc/*/copyright' trixie "$images_dir/base.tar" "$mirror"

@@ -53,7 +53,7 @@ def root(tmp_path_factory, speech_file):
     assert os.geteuid() == 0, "making a fresh root takes root: run this with sudo"
     path = tmp_path_factory.mktemp("debian") / "root"
     suite = run("sh", "-c", '. /etc/os-release && echo "$VERSION_CODENAME"').strip()
-    mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()[0]
+    mirror = run("bash", "-c", ". scripts/lib/private_apt.sh && debian_mirror", cwd=ROOT).strip()
     run("unshare", "--mount", "mmdebstrap", "--variant=apt", "--skip=cleanup/apt/lists",
         "--dpkgopt=force-unsafe-io", suite, path, mirror)
     (path / "debs").mkdir()

@@ -1,6 +1,7 @@
 """Real sockets on awkward networks. tests/sim has those that need a bad link."""
 
 import socket
+import subprocess
 import time
 
 import pytest
@@ -74,6 +75,8 @@ def test_a_name_works_with_one_family_dead(empty_cluster, tmp_path, live_host):
     cluster.start_relay("--advertise", f"relay.test:{port}", host=live_host, port=port)
     script = f'mount --bind {hosts} /etc/hosts && exec "$@"'
     with_hosts = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "-"]
+    if subprocess.run([*with_hosts, "true"]).returncode != 0:
+        pytest.skip("NOT RUN: this machine allows no user namespaces")
     cluster.bot(cluster.admit("match", "ann"), launcher=with_hosts)
 
 

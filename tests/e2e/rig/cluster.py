@@ -1,10 +1,13 @@
 import json
+import signal
 import subprocess
 
 from .api import Api
 from .bot import Bot
 from .process import BIN, PATIENCE, clean_environment
 from .services import Control, Relay
+
+CRASHES = {-signal.SIGABRT, -signal.SIGBUS, -signal.SIGFPE, -signal.SIGILL, -signal.SIGSEGV}
 
 
 class Cluster:
@@ -22,7 +25,7 @@ class Cluster:
         return self
 
     def __exit__(self, *_):
-        crashed = [each.name for each in self.processes if each.popen.poll() in (-6, -11)]
+        crashed = [each.name for each in self.processes if each.popen.poll() in CRASHES]
         not_by_xdp = [relay.name for relay in self.relays if relay.has_shunned_xdp()]
         for process in reversed(self.processes):
             process.kill()
@@ -35,7 +38,11 @@ class Cluster:
 
     def own(self, process):
         """Starts any Process, and ends it with the test."""
-        self.processes.append(process.start())
+        try:
+            process.start()
+        finally:
+            if process.popen:  # It may have started, and then not come up.
+                self.processes.append(process)
         return process
 
     def start_control(self, *flags, wait=True, **options):

@@ -17,7 +17,8 @@ class Postgres:
         self._host = host
 
     def __enter__(self):
-        installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+        installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"),
+                           key=lambda path: float(path.parts[-3]))
         if not installed:
             pytest.skip("NOT TESTED: PostgreSQL is not installed")
         self._bin = installed[-1].parent

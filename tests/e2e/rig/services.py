@@ -37,8 +37,9 @@ class Service(Process):
     def metric(self, name, **labels):
         """The sum of the series of this name that have these labels."""
         wanted = [f'{label}="{value}"' for label, value in labels.items()]
-        return sum(value for series, value in self.metrics().items()
-                   if series.split("{")[0] == name and all(label in series for label in wanted))
+        named = {series: value for series, value in self.metrics().items() if series.split("{")[0] == name}
+        assert named or labels, f"{self.name} has no metric {name}"
+        return sum(value for series, value in named.items() if all(label in series for label in wanted))
 
 
 class Control(Service):

@@ -63,6 +63,8 @@ void draw_header(Box box, Radio& radio, Screen& screen) {
   box.cut_left(24);
   box.cut_right(text(box, summary, Type::kSmall, colour::kDim, Align::kRight));
   dot({box.max().x - 11, box.centre().y}, 4, lamp);
+  box.cut_right(32);
+  if (radio.in_room()) text(box, radio.hud.callsign, Type::kStrong, colour::kText, Align::kRight);
 }
 
 void draw_notices(Box& page, const Radio& radio, const SettingsStore& store) {

@@ -61,8 +61,8 @@ class Keeper final : public sdk::Devices {
   }
 
   void tend(Clock::time_point now) {
-    const sdk::Settings settings = client_.settings();
-    const bool wants_input = options_.input && settings.enabled && settings.transmit;
+    const bool wants_input =
+        options_.input && *client_.get("enabled") == "true" && *client_.get("transmit") == "true";
     const std::scoped_lock driver_lock(driver_->mutex);
     const bool lost_input = input_.close_if_lost();
     const bool lost_output = output_.close_if_lost();
@@ -70,8 +70,8 @@ class Keeper final : public sdk::Devices {
       driver_->restart();
       restart_at_ = now + kRestartEvery;
     }
-    sdk::DeviceStatus output = output_.update(options_.output, settings.output_device, now);
-    sdk::DeviceStatus input = input_.update(wants_input, settings.input_device, now);
+    sdk::DeviceStatus output = output_.update(options_.output, *client_.get("output_device"), now);
+    sdk::DeviceStatus input = input_.update(wants_input, *client_.get("input_device"), now);
     const std::scoped_lock lock(mutex_);
     input_status_ = std::move(input);
     output_status_ = std::move(output);

@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include "clients/bot/bot.h"
-#include "clients/token_file/token_file.h"
+#include "clients/bot/token_file.h"
 #include "libs/model/paths.h"
 
 #ifdef _WIN32

@@ -1,4 +1,4 @@
-#include "clients/token_file/token_file.h"
+#include "clients/bot/token_file.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include "libs/model/paths.h"
 #include "libs/model/text.h"
 
-namespace wilco {
+namespace wilco::bot {
 
 Result<std::string> read_token_file(const std::string& path) {
   constexpr std::size_t kMostBytes = 64 * 1024;
@@ -29,4 +29,4 @@ Result<std::string> read_token_file(const std::string& path) {
   return token;
 }
 
-}  // namespace wilco
+}  // namespace wilco::bot

@@ -1,1 +1,0 @@
-wilco_library(wilco_token_file PUBLIC wilco_model)

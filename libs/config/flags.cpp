@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "libs/config/duration.h"
 #include "libs/model/text.h"
@@ -28,6 +29,23 @@ std::string variable_of(const CLI::Option& option) {
   std::string name = "WILCO_" + key_of(option);
   for (char& c : name) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
   return name;
+}
+
+std::string from_environment(const CLI::Option& option) {
+  const char* const value = std::getenv(variable_of(option).c_str());
+  return value != nullptr ? value : "";
+}
+
+// Not CLI11's envname(), which from version 2.4 passes over a value that fails its check.
+void apply_variable(CLI::Option& option) {
+  const std::string value = from_environment(option);
+  if (option.count() > 0 || value.empty()) return;
+  try {
+    option.add_result(value);
+    option.run_callback();
+  } catch (const CLI::Error& error) {
+    throw CLI::ValidationError(variable_of(option), error.what());
+  }
 }
 
 Status apply_key(CLI::Option& option, const Yaml& entry) {
@@ -104,20 +122,26 @@ void add_log_flags(CLI::App& app, std::string& level, std::string& format) {
 std::optional<int> parse_service_flags(CLI::App& app, int argc, const char* const* argv,
                                        const Sections& sections) {
   const auto options = app.get_options([&](CLI::Option* option) { return option != app.get_help_ptr(); });
-  for (CLI::Option* option : options) option->envname(variable_of(*option));
-  // CLI11 runs this after it has read the environment, and before it looks for required flags.
-  const auto read_file = [&](const std::string& path) {
+  CLI::Option* file = nullptr;
+  // CLI11 runs this after it has read the command line, and before it looks for required flags.
+  const auto read_the_rest = [&](const std::string& flag) {
+    for (CLI::Option* option : options) apply_variable(*option);
+    const std::string path = flag.empty() ? from_environment(*file) : flag;
+    const bool only_check = app.count("--check-config") > 0;
+    if (path.empty() && only_check) throw CLI::RequiresError("--check-config", "--config");
+    if (path.empty()) return;
     const Status status = apply_file(path, options, sections);
     if (!status.ok()) throw CLI::ValidationError(status.error().message);
-    if (app.count("--check-config") == 0) return;
+    if (!only_check) return;
     fmt::print("{} is a valid configuration for {}\n", model::printable(path), app.get_name());
     throw CLI::Success();
   };
-  CLI::Option* file = app.add_option_function<std::string>("--config", read_file,
-                                                           "A YAML file whose keys are these flags' names")
-                          ->type_name("FILE")
-                          ->envname("WILCO_CONFIG");
-  app.add_flag("--check-config")->description("Check the --config file, and exit")->needs(file);
+  file = app.add_option_function<std::string>("--config", read_the_rest,
+                                              "A YAML file whose keys are these flags' names")
+             ->type_name("FILE")
+             ->force_callback();
+  app.add_flag("--check-config")->description("Check the --config file, and exit");
+  app.footer("Each flag that takes a value is also a variable: --log-level is WILCO_LOG_LEVEL.");
   app.set_version_flag("--version", WILCO_VERSION);
   try {
     app.parse(argc, argv);

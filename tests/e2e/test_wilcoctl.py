@@ -1,8 +1,12 @@
 """wilcoctl, and the files that people write."""
 
 import json
+import subprocess
 
 import pytest
+
+from rig import BIN, wait_until
+from rig.process import clean_environment
 
 
 NETS = """\
@@ -136,8 +140,23 @@ def test_drain_waits_until_the_rooms_have_gone(cluster):
     cluster.start_relay()
     assert "is drained" in cluster.ctl("relay", "drain", "relay-1").stdout
     bot.wait_for("connected", relay="relay-2")
+    wait_until(lambda: cluster.control.metric("wilco_control_draining_relays") == 1)
     cluster.ctl("relay", "drain", "relay-1", "--cancel")
     assert [relay["draining"] for relay in cluster.ctl_json("relay", "list")["relays"]] == [False, False]
+
+
+@pytest.mark.parametrize("program, variable, value, cause", [
+    ("wilco-control", "WILCO_ADMIN_KEY", "short", "24"),
+    ("wilco-control", "WILCO_GAME_KEY", "k" * 30 + "\n", "24"),
+    ("wilco-control", "WILCO_MAX_SESSIONS", "0", "range"),
+    ("wilco-relay", "WILCO_WORKERS", "0", "range"),
+    ("wilco-relay", "WILCO_LOG_LEVEL", "loud", "debug"),
+])
+def test_a_bad_variable_is_refused_by_its_name(tmp_path, program, variable, value, cause):
+    done = subprocess.run([BIN / program], capture_output=True, text=True, cwd=tmp_path, timeout=30,
+                          env=clean_environment() | {variable: value})
+    assert done.returncode == 2 and variable in done.stderr and cause in done.stderr
+    assert "kkkk" not in done.stderr and not any(tmp_path.iterdir())
 
 
 def test_a_flag_beats_a_variable_which_beats_the_file(empty_cluster, tmp_path):

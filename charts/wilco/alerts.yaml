@@ -63,11 +63,12 @@ groups:
           runbook: docs/runbook.md#wilcoroomswithoutrelay
       - alert: WilcoNoSpareRelay
         expr: |
-          sum by (fleet) (wilco_control_relays{job="wilco-control"} and wilco_control_leader{job="wilco-control"} == 1) < 2
+          sum by (fleet) (wilco_control_relays{job="wilco-control"} - wilco_control_draining_relays{job="wilco-control"}
+            and wilco_control_leader{job="wilco-control"} == 1) < 2
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: Fewer than two relays are up, so rooms have nowhere to move.
+          summary: Fewer than two relays take rooms, so those have nowhere to move.
           runbook: docs/runbook.md#wilconosparerelay
       - alert: WilcoFleetNearlyFull
         expr: min by (fleet) (avg_over_time(wilco_relay_worker_load{job="wilco-relay", worker!="entry"}[5m])) > 0.6

@@ -38,10 +38,12 @@ WilcoRoomsWithoutRelay:
   fires: [{wilco_control_unplaced_rooms: 0x17 3x2}]
   quiet: [{wilco_control_unplaced_rooms: 0x19 3}]
 WilcoNoSpareRelay:
-  fires: [{wilco_control_relays: 1x20, wilco_control_leader: 1x20}]
+  fires:
+    - {wilco_control_relays: 1x20, wilco_control_draining_relays: 0+0x20, wilco_control_leader: 1x20}
+    - {wilco_control_relays: 2x20, wilco_control_draining_relays: 1x20, wilco_control_leader: 1x20}
   quiet:
-    - {wilco_control_relays: 2x20, wilco_control_leader: 1x20}
-    - {wilco_control_relays: 0+0x20, wilco_control_leader: 0+0x20}
+    - {wilco_control_relays: 3x20, wilco_control_draining_relays: 1x20, wilco_control_leader: 1x20}
+    - {wilco_control_relays: 0+0x20, wilco_control_draining_relays: 0+0x20, wilco_control_leader: 0+0x20}
 WilcoFleetNearlyFull:
   fires:
     - {'wilco_relay_worker_load{worker="0"}': 0.7x20, 'wilco_relay_worker_load{worker="1"}': 0.65x20}

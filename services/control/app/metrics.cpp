@@ -63,6 +63,7 @@ Metrics::Metrics()
       sessions_(gauge(*registry, "sessions", "Sessions.")),
       connected_(gauge(*registry, "connected_sessions", "Sessions with a connection to a relay.")),
       relays_(gauge(*registry, "relays", "Relays attached.")),
+      draining_relays_(gauge(*registry, "draining_relays", "Those of them that take no rooms.")),
       round_trip_(family(prometheus::BuildHistogram(), *registry, "link_round_trip_seconds",
                          "Each player's round trip to the relay, sampled every 5 s.")
                       .Add({}, prometheus::Histogram::BucketBoundaries{0.01, 0.025, 0.05, 0.075, 0.1, 0.15,
@@ -96,7 +97,8 @@ void Metrics::count_call(const Call& call, Duration took) {
 
 void Metrics::show_state(const World* world) {
   if (world == nullptr) {
-    for (auto* shown : {&leader_, &term_, &rooms_, &unplaced_rooms_, &sessions_, &connected_, &relays_})
+    for (auto* shown :
+         {&leader_, &term_, &rooms_, &unplaced_rooms_, &sessions_, &connected_, &relays_, &draining_relays_})
       shown->Set(0);
     return;
   }
@@ -107,6 +109,7 @@ void Metrics::show_state(const World* world) {
   sessions_.Set(world->state.sessions.size());
   connected_.Set(world->state.connected);
   relays_.Set(world->fleet.attached_count());
+  draining_relays_.Set(world->fleet.draining_count());
 }
 
 }  // namespace wilco::control

@@ -44,6 +44,7 @@ class Metrics {
   prometheus::Gauge& sessions_;
   prometheus::Gauge& connected_;
   prometheus::Gauge& relays_;
+  prometheus::Gauge& draining_relays_;
   prometheus::Histogram& round_trip_;
   prometheus::Histogram& uplink_loss_;
   prometheus::Histogram& downlink_loss_;

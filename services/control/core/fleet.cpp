@@ -221,6 +221,11 @@ std::size_t Fleet::attached_count() const {
   return std::ranges::count_if(relays, [](const auto& entry) { return entry.second.attached; });
 }
 
+std::size_t Fleet::draining_count() const {
+  return std::ranges::count_if(
+      relays, [](const auto& entry) { return entry.second.attached && entry.second.draining(); });
+}
+
 bool Fleet::all_attached_have(model::Revision revision) const {
   return revision <= clock_.published() && std::ranges::all_of(relays, [&](const auto& entry) {
            return !entry.second.attached || entry.second.has(revision);

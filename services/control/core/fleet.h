@@ -96,6 +96,7 @@ class Fleet {
   bool is_homeless(const std::string& room) const { return homeless_.contains(room); }
   std::size_t homeless_count() const { return homeless_.size(); }
   std::size_t attached_count() const;
+  std::size_t draining_count() const;  // Of those attached.
   // For each relay: the rooms whose home it is, and those that it is handing over.
   std::map<const Relay*, std::size_t> rooms_held();
   bool all_attached_have(model::Revision revision) const;

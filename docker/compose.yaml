@@ -1,6 +1,7 @@
 # Control, two relays, Prometheus and Grafana on one host. docs/deploying.md has the steps.
-#   WILCO_HOST          the address that players are given (default: 127.0.0.1, for this machine alone)
+#   WILCO_HOST          the address that players are given (default: 127.0.0.1, which suits only this machine)
 #   WILCO_CONTROL_HOST  the address of this host on which game servers reach control (default: 127.0.0.1)
+#   WILCO_RELAY_FILE    the relays' credentials, in control's state folder (default: relay.yaml)
 name: wilco
 
 x-locked-down: &locked-down
@@ -42,11 +43,14 @@ services:
     healthcheck: {disable: true}
     depends_on:
       control: {condition: service_healthy}
+    environment:
+      FILE: ${WILCO_RELAY_FILE:-relay.yaml}
     entrypoint: [sh, -ec]
     command:
       - |
         umask 077
-        { echo 'address: control:7300'; sed -n '/^key:/,$$p' /var/lib/wilco/relay.yaml; } >/etc/wilco/relay.yaml
+        { echo 'address: control:7300'; sed -n '/^key:/,$$p' "/var/lib/wilco/$$FILE"; } >/etc/wilco/new.yaml
+        mv /etc/wilco/new.yaml /etc/wilco/relay.yaml
     volumes: ["state:/var/lib/wilco:ro", "relay-credentials:/etc/wilco"]
 
   relay-a:

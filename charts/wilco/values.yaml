@@ -31,6 +31,7 @@ control:
   service:
     type: ClusterIP
     annotations: {}
+    loadBalancerSourceRanges: []  # CIDRs of game servers and operators, for type LoadBalancer.
   # Keys of control's configuration file: nets, entry_address, session_ttl, room_ttl, max_sessions, max_rooms,
   # max_sessions_per_room, max_nets_per_room, log_level, log_format.
   settings: {}

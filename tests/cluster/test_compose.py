@@ -60,6 +60,30 @@ def test_players_on_another_host_lose_nothing_as_each_service_is_replaced(proces
     calls.assert_moved_with_no_loss()
 
 
+def test_the_relays_key_changes_under_a_call_and_a_backup_restores(processes, monkeypatch):
+    monkeypatch.setenv("WILCO_HOST", EXTERNAL)
+    up(*SERVICES)
+    calls = Calls(processes, wilcoctl)
+    wilcoctl("key", "create", "relay2", "--role", "relay", "--out", "/var/lib/wilco/relay2.yaml")
+    monkeypatch.setenv("WILCO_RELAY_FILE", "relay2.yaml")
+    compose("run", "--rm", "--no-deps", "-T", "credentials")
+    for relay in SERVICES[1:]:
+        compose("restart", relay)
+        up("--no-deps", "--no-recreate", relay)
+    wilcoctl("key", "revoke", "relay")
+    calls.assert_moved_with_no_loss()
+
+    compose("exec", "-T", "control", "wilco-control", "backup", "/var/lib/wilco/backup")
+    backup = compose("exec", "-T", "control", "cat", "/var/lib/wilco/backup")
+    wilcoctl("room", "create", "after-the-backup")
+    compose("stop", "control")
+    compose("run", "--rm", "-T", "control", "restore", "--overwrite", "/dev/stdin", input=backup)
+    compose("start", "control")
+    rooms = wilcoctl("room", "list")
+    assert "one" in rooms and "after-the-backup" not in rooms
+    assert "Loud and clear." in compose("run", "--rm", "--no-deps", "-T", "tools")
+
+
 def test_the_radio_check_fails_when_players_are_given_a_wrong_address(monkeypatch):
     monkeypatch.setenv("WILCO_HOST", "198.51.100.2")
     up(*SERVICES)

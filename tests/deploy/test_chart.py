@@ -77,6 +77,9 @@ def test_it_lints_and_every_container_is_locked_down(name):
     ("relay.autoscaling.minReplicas=9", "above maxReplicas"),
     ("relay.mode=service,relay.xdp=eth0", "relay.xdp needs relay.mode=host"),
     ("relay.service.entryAddress=a", "needs relay.mode=service"),
+    ("relay.service.type=NodePort", "needs relay.mode=service"),
+    ("relay.mode=service,relay.service.type=NodePort,relay.service.loadBalancerClass=a", "type=LoadBalancer"),
+    ("control.service.loadBalancerSourceRanges={10.0.0.0/8}", "type=LoadBalancer"),
     ("control.replicas=2", "needs PostgreSQL"),
     (f"{POSTGRES},control.database.existingSecret=s", "not both"),
     ("networkPolicy.enabled=true", "nodeCIDRs is required"),
@@ -92,6 +95,11 @@ def test_each_relay_that_may_exist_has_its_own_ports_and_is_routed_while_it_drai
     ports = [(port["protocol"], port["port"]) for service in services for port in service["ports"]]
     assert len(set(ports)) == len(ports) == 8 * 10 * 2
     assert all(service["publishNotReadyAddresses"] for service in services)
+
+
+def test_controls_balancer_can_be_held_to_some_callers():
+    objects = render("control.service.type=LoadBalancer,control.service.loadBalancerSourceRanges={10.0.0.0/8}")
+    assert objects["Service/wilco-control"]["spec"]["loadBalancerSourceRanges"] == ["10.0.0.0/8"]
 
 
 def test_secrets_of_ones_own_leave_nothing_random():

@@ -8,6 +8,9 @@
 {{- if and $control.database.url $control.database.existingSecret -}}
 {{- fail "set control.database.url or control.database.existingSecret, not both" -}}
 {{- end -}}
+{{- if and $control.service.loadBalancerSourceRanges (ne $control.service.type "LoadBalancer") -}}
+{{- fail "control.service.loadBalancerSourceRanges needs control.service.type=LoadBalancer" -}}
+{{- end -}}
 {{- if and .Values.tls.existingSecret .Values.tls.extraNames -}}
 {{- fail "tls.extraNames is for the chart's own certificate: put the names in that of tls.existingSecret" -}}
 {{- end -}}
@@ -28,6 +31,12 @@
 {{- $lastMetrics := add $relay.metricsPort (include "wilco.relay.most" .) -1 -}}
 {{- if and $onHost (le (int $relay.metricsPort) $last) (ge $lastMetrics $first) -}}
 {{- fail (printf "relay.metricsPort runs into the voice ports, %d to %d" $first $last) -}}
+{{- end -}}
+{{- if and (not $onHost) (eq $relay.service.type "NodePort") $relay.service.loadBalancerClass -}}
+{{- fail "relay.service.loadBalancerClass needs relay.service.type=LoadBalancer" -}}
+{{- end -}}
+{{- if and $onHost (eq $relay.service.type "NodePort") -}}
+{{- fail "relay.service.type needs relay.mode=service" -}}
 {{- end -}}
 {{- if and $relay.xdp (not $onHost) -}}
 {{- fail "relay.xdp needs relay.mode=host: it sends on the node's own interface" -}}

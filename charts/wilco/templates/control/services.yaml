@@ -6,6 +6,9 @@ kind: Service
   {{- end }}
 spec:
   type: {{ .Values.control.service.type }}
+  {{- with .Values.control.service.loadBalancerSourceRanges }}
+  loadBalancerSourceRanges: {{ toJson . }}
+  {{- end }}
   selector:
     {{- include "wilco.selector" (list . "control") | nindent 4 }}
   ports:

@@ -51,6 +51,10 @@ int LinkTrace::loss_percent() const {
 LinkTrace read_trace(const std::filesystem::path& path) {
   std::ifstream file(path);
   if (!file) throw std::runtime_error(fmt::format("cannot read {}", path.string()));
+  return parse_trace(file, path);
+}
+
+LinkTrace parse_trace(std::istream& file, const std::filesystem::path& path) {
   LinkTrace trace{path.stem().string()};
   std::string line;
   for (int number = 1; std::getline(file, line); ++number) {

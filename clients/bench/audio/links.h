@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <iosfwd>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ struct LinkTrace {
 
 // A line for each frame: milliseconds, or "lost". Throws, naming the line.
 LinkTrace read_trace(const std::filesystem::path& path);
+LinkTrace parse_trace(std::istream& file, const std::filesystem::path& path);
 
 // Wired, Wi-Fi with spikes, 5% and 15% loss in bursts, and reordering.
 std::vector<LinkTrace> model_links(std::size_t frames, std::uint32_t seed);

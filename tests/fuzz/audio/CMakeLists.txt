@@ -3,3 +3,8 @@ wilco_fuzzer(settings_fuzzer wilco::settings)
 if(TARGET wilco_stations)
   wilco_fuzzer(station_fuzzer wilco::stations wilco_dsp)
 endif()
+# The one file, since the benchmark's library would bring gRPC with it.
+wilco_fuzzer(trace_fuzzer wilco_model wilco_dsp)
+if(WILCO_FUZZ)
+  target_sources(trace_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/clients/bench/audio/links.cpp)
+endif()

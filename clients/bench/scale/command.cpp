@@ -3,27 +3,36 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <set>
 
 #include "clients/bench/scale/measures.h"
 
 namespace wilco::bench {
 namespace {
 
-Timings time_everything(int factor, bool with_clients) {
+constexpr int kLargestSdkFactor = 10;  // Beyond it the SDK's limits are passed.
+
+using Parts = std::set<std::string>;
+
+Timings time_everything(int factor, const Parts& parts) {
   fmt::print(stderr, "at {} times the usual size\n", factor);
   Timings timings;
-  {
+  if (parts.contains("control")) {
     World world(factor);
     time_rpcs(world, timings);
     time_programs(world, timings);
   }
-  if (with_clients) time_clients(factor, timings);
+  if (parts.contains("clients")) time_clients(factor, timings);
+  if (parts.contains("sdk")) time_sdk_calls(factor, timings);
   return timings;
 }
 
-Report compare_sizes(int factor, bool with_clients) {
-  const Timings usual = time_everything(1, with_clients);
-  const Timings large = time_everything(factor, with_clients);
+Report compare_sizes(int factor, const Parts& parts) {
+  if (parts.contains("sdk") && factor > kLargestSdkFactor) {
+    throw CLI::ValidationError("--factor", fmt::format("the sdk part takes at most {}", kLargestSdkFactor));
+  }
+  const Timings usual = time_everything(1, parts);
+  const Timings large = time_everything(factor, parts);
   Report rows;
   for (std::size_t i = 0; i < usual.rows.size(); ++i) {
     const Timing& row = usual.rows[i];
@@ -44,10 +53,12 @@ void add_scale_command(CLI::App& app) {
   command->add_option("--factor", *factor, "How much larger")
       ->check(CLI::Range(1, 40))
       ->capture_default_str();
-  const CLI::Option* no_clients =
-      command->add_flag("--no-clients")->description("Leave out joining, drain and failover");
+  const auto parts = std::make_shared<Parts>(Parts{"control", "clients", "sdk"});
+  command
+      ->add_option("--parts", *parts, "Of RPCs and wilcoctl; joining, drain and failover; the C++ and C APIs")
+      ->check(CLI::IsMember(*parts));
   const CLI::Option* json = command->add_flag("--json")->description("Print one JSON object");
-  command->callback([=] { print(compare_sizes(*factor, no_clients->count() == 0), json->count() > 0); });
+  command->callback([=] { print(compare_sizes(*factor, *parts), json->count() > 0); });
 }
 
 }  // namespace wilco::bench

@@ -11,5 +11,7 @@ void time_rpcs(World& world, Timings& timings);
 void time_programs(World& world, Timings& timings);
 // Joining, a drain and a failover, with `factor` times 512 connected clients.
 void time_clients(int factor, Timings& timings);
+// The C++ and C APIs, with `factor` times 3 talkers, 20 sounds and 100 players' volumes. At most 10 times.
+void time_sdk_calls(int factor, Timings& timings);
 
 }  // namespace wilco::bench

@@ -65,7 +65,7 @@ void Executor::track_positions(const Request& request, Ticket ticket) {
   const auto track = [&](const v1::Session& session) {
     if (!session.has_position()) return;
     const auto& at = session.position();
-    positions_.set(room_of(request), session.player(), {at.x(), at.y(), at.z()}, ticket);
+    positions_.offer(room_of(request), session.player(), {at.x(), at.y(), at.z()}, ticket);
   };
   std::visit(
       [&](const auto& typed) {
@@ -238,7 +238,7 @@ void Executor::take_admission(Ticket ticket, const std::string& room_name, const
     forget(room_name, player);
     return emit({Event::Kind::kRefused, ticket, room_name, player, admission.refusal()});
   }
-  positions_.confirm(room_name, player);
+  positions_.confirm(room_name, player, ticket);
   if (room(room_name).set_token(player, admission.token()))
     emit({Event::Kind::kToken, ticket, room_name, player, admission.token()});
 }
@@ -290,8 +290,8 @@ Executor::Outcome Executor::execute(Ticket ticket, const Request& request) {
               v1::Session session = response.session();
               // Control may not know the coordinates yet; a restore puts in the latest.
               if (session.status().has_position()) session.mutable_position();
-              room(name).put(session);
-              positions_.confirm(name, session.player());
+              room(name).update(session, typed.update_mask());
+              positions_.confirm(name, session.player(), ticket);
             });
           },
           [&](const v1::RemoveSessionRequest& typed) {

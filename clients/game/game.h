@@ -84,7 +84,7 @@ struct Event {
     kToken,     // `text` is for this player's client alone, and replaces any earlier token.
     kRefused,   // The player is banned or was kicked, and has no session; `text` says which.
     kOutage,    // Control cannot be reached; `text` says why. Voice goes on, and commands wait.
-    kRestored,  // Control is back, and has the rooms as the game described them.
+    kRestored,  // Control is back, and has each room as the game described it, unless kFailed named it.
   };
 
   Kind kind = Kind::kApplied;

@@ -1,5 +1,7 @@
 #include "clients/game/mirror.h"
 
+#include <google/protobuf/util/field_mask_util.h>
+
 #include <utility>
 
 namespace wilco::game {
@@ -40,6 +42,22 @@ void RoomMirror::put(const v1::Session& session) {
   members_.add(session.formation(), session.player());
   kept = session;
   kept.clear_status();
+}
+
+void RoomMirror::update(const v1::Session& session, google::protobuf::FieldMask changed) {
+  using google::protobuf::util::FieldMaskUtil;
+  const auto known = players_.find(session.player());
+  if (known == players_.end()) return put(session);
+  v1::Session merged = known->second.session;
+  if (FieldMaskUtil::IsPathInFieldMask("team", changed)) {
+    changed.add_paths("formation");
+    changed.add_paths("private_nets");
+  }
+  FieldMaskUtil::MergeOptions replacing;
+  replacing.set_replace_message_fields(true);
+  replacing.set_replace_repeated_fields(true);
+  FieldMaskUtil::MergeMessageTo(session, changed, replacing, &merged);
+  put(merged);
 }
 
 void RoomMirror::erase(const std::string& player) {

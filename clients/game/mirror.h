@@ -14,6 +14,8 @@ class RoomMirror {
  public:
   void replace(const v1::SetRoomStateRequest& state);
   void put(const v1::Session& session);
+  // Takes only what the mask changed, so that an operator's changes do not become the game's.
+  void update(const v1::Session& session, google::protobuf::FieldMask changed);
   void erase(const std::string& player);
   void apply(const v1::UpdateFormationsRequest& request);
   void set_nets(const v1::NetTable& nets);

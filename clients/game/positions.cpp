@@ -38,16 +38,15 @@ Positions::Track* Positions::find(const std::string& room, const std::string& pl
   const auto in_room = rooms_.find(room);
   if (in_room == rooms_.end()) return nullptr;
   const auto track = in_room->second.tracks.find(player);
-  if (track == in_room->second.tracks.end()) return nullptr;
-  in_room->second.unsent = true;
-  return &track->second;
+  return track != in_room->second.tracks.end() ? &track->second : nullptr;
 }
 
-void Positions::set(const std::string& room, const std::string& player, const Position& at, Ticket command) {
+void Positions::offer(const std::string& room, const std::string& player, const Position& at,
+                      Ticket command) {
   if (!at.is_finite()) return;  // The command will fail.
   const std::lock_guard lock(mutex_);
   Track& track = rooms_[room].tracks[player];
-  track.at = at;
+  track.offers[command] = at;
   track.command = command;
 }
 
@@ -56,7 +55,8 @@ void Positions::move(const std::string& room, const std::string& player, const P
   Track* track = find(room, player);
   if (track == nullptr || !to.is_finite()) return;
   track->at = to;
-  track->unsent = true;
+  track->offers.clear();
+  track->unsent = rooms_.at(room).unsent = true;
 }
 
 void Positions::drop(const std::string& room, const std::string& player, Ticket ended) {
@@ -80,9 +80,13 @@ Ids Positions::players(const std::string& room) {
 }
 
 // The command may have carried a position that the game has since moved on from.
-void Positions::confirm(const std::string& room, const std::string& player) {
+void Positions::confirm(const std::string& room, const std::string& player, Ticket command) {
   const std::lock_guard lock(mutex_);
-  if (Track* track = find(room, player)) track->confirmed = track->unsent = true;
+  Track* track = find(room, player);
+  if (track == nullptr) return;
+  if (const auto offer = track->offers.find(command); offer != track->offers.end()) track->at = offer->second;
+  track->offers.erase(track->offers.begin(), track->offers.upper_bound(command));
+  track->confirmed = track->unsent = rooms_.at(room).unsent = true;
 }
 
 void Positions::keep_alive(const std::string& room, bool wanted) {
@@ -95,7 +99,7 @@ void Positions::keep_alive(const std::string& room, bool wanted) {
 std::optional<Position> Positions::latest(const std::string& room, const std::string& player) {
   const std::lock_guard lock(mutex_);
   const Track* track = find(room, player);
-  return track != nullptr ? std::optional(track->at) : std::nullopt;
+  return track != nullptr ? track->at : std::nullopt;
 }
 
 std::vector<v1::StreamPositionsRequest> Positions::take_batches(bool everything) {
@@ -106,12 +110,12 @@ std::vector<v1::StreamPositionsRequest> Positions::take_batches(bool everything)
     batch.set_room(name);
     rpc::to_proto(sample_time(), *batch.mutable_sample_time());
     for (auto& [player, track] : room.tracks) {
-      if (!track.confirmed || !(std::exchange(track.unsent, false) || everything)) continue;
+      if (!track.confirmed || !track.at || !(std::exchange(track.unsent, false) || everything)) continue;
       v1::PlayerPosition& out = *batch.add_positions();
       out.set_player(player);
-      out.set_x(track.at.x);
-      out.set_y(track.at.y);
-      out.set_z(track.at.z);
+      out.set_x(track.at->x);
+      out.set_y(track.at->y);
+      out.set_z(track.at->z);
     }
   }
   return batches;

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <unordered_map>
@@ -19,12 +20,12 @@ class Positions {
   Positions(rpc::Client& client, std::chrono::milliseconds interval, std::function<void(const Error&)> broke);
   ~Positions();
 
-  // These follow the game's calls as it makes them.
-  void set(const std::string& room, const std::string& player, const Position& at, Ticket command);
+  // These follow the game's calls as it makes them. A command's position counts once it is confirmed.
+  void offer(const std::string& room, const std::string& player, const Position& at, Ticket command);
   void move(const std::string& room, const std::string& player, const Position& to);
 
   // These follow control's answers. Nothing is sent for a player until control knows them.
-  void confirm(const std::string& room, const std::string& player);
+  void confirm(const std::string& room, const std::string& player, Ticket command);
   // Once `ended` had ended, the player had no position at control. One that a later command gives is kept.
   void drop(const std::string& room, const std::string& player, Ticket ended);
   void keep_alive(const std::string& room, bool wanted);
@@ -34,8 +35,9 @@ class Positions {
 
  private:
   struct Track {
-    Position at;
-    Ticket command{};  // The latest that gave a position.
+    std::optional<Position> at;
+    std::map<Ticket, Position> offers;  // Of commands since the last move.
+    Ticket command{};                   // The latest that gave a position.
     bool confirmed = false;
     bool unsent = false;
   };

@@ -82,6 +82,20 @@ def test_a_command_that_fails_stops_nobody_moving(cluster, game):
     wait_until(lambda: sessions(cluster)["ann"].position.x == 5)
 
 
+def test_a_restore_has_nothing_of_a_failed_command_or_of_an_operators_grant(cluster, game):
+    game.send("join match ann red", "move match ann 5")
+    game.endings()
+    cluster.api.UpdateSession(room="match", session={"player": "ann", "monitor": True},
+                              update_mask={"paths": ["monitor"]})
+    game.send("misplace match ann", "rename match ann Viper")
+    assert game.endings()[-2:] == ["failed", "applied"]
+    cluster.control.kill()
+    cluster.control.start()
+    wait_until(lambda: game.events("restored"))
+    ann = sessions(cluster)["ann"]
+    assert (ann.callsign, ann.monitor, ann.position.x) == ("Viper", False, 5)
+
+
 def test_a_move_follows_a_respawn_that_is_still_queued(cluster, game):
     game.send("join match ann red", "despawn match ann", "spawn match ann", "move match ann 9")
     game.endings()

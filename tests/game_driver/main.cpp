@@ -24,6 +24,9 @@ void obey(Voice& voice, const std::string& line) {
   if (verb == "restate") voice.set_room(room, {.players = {{.id = player, .team = word}}});
   if (verb == "misstate") voice.set_room(room, {.players = {{.id = ""}}});
   if (verb == "miskick") voice.kick(room, player, std::string(5000, 'x'));
+  if (verb == "misplace")
+    voice.update(room, player, {.position = Position{99, 0, 0}, .private_nets = Ids{"no-such-net"}});
+  if (verb == "rename") voice.update(room, player, {.callsign = word, .transmit_nets = kAllNets});
   if (verb == "spawn") voice.update(room, player, {.position = Position{}});
   if (verb == "wing")
     voice.update_formations(room,

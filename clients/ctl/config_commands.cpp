@@ -26,7 +26,9 @@ std::string kind_of_file(const config::Yaml& root) {
     return std::ranges::any_of(keys, [&](const char* key) { return root.find(key) != nullptr; });
   };
   if (has({"address", "key", "ca"})) return "credentials";
-  if (has({"credentials", "workers", "name", "region"})) return "relay";
+  if (has({"credentials", "workers", "name", "region", "xdp", "entry_listen", "max_hold_ms",
+           "frame_rate_limit", "drain_timeout_s"}))
+    return "relay";
   const bool only_nets = root.children.size() <= 1 && (root.children.empty() || has({"nets"}));
   return only_nets || root.kind != config::Yaml::Kind::kMapping ? "nets" : "control";
 }

@@ -125,9 +125,11 @@ std::optional<int> parse_service_flags(CLI::App& app, int argc, const char* cons
   CLI::Option* file = nullptr;
   // CLI11 runs this after it has read the command line, and before it looks for required flags.
   const auto read_the_rest = [&](const std::string& flag) {
-    for (CLI::Option* option : options) apply_variable(*option);
-    const std::string path = flag.empty() ? from_environment(*file) : flag;
     const bool only_check = app.count("--check-config") > 0;
+    // A variable would hide a bad value in the file.
+    if (!only_check)
+      for (CLI::Option* option : options) apply_variable(*option);
+    const std::string path = flag.empty() ? from_environment(*file) : flag;
     if (path.empty() && only_check) throw CLI::RequiresError("--check-config", "--config");
     if (path.empty()) return;
     const Status status = apply_file(path, options, sections);

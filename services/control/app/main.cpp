@@ -48,7 +48,6 @@ Status check_addresses(const Settings& settings) {
 Status serve(const Settings& settings) {
   const sigset_t stop_signals = block_stop_signals();
   quieten_libraries();
-  WILCO_TRY(check_addresses(settings));
   WILCO_TRY(make_state_dir(settings));
   auto database = Database::open(settings.database);
   WILCO_TRY(database);
@@ -86,8 +85,13 @@ Status serve(const Settings& settings) {
   return outcome;
 }
 
-Status perform(const Settings& settings) {
+// What no restart would mend.
+Status check_settings(const Settings& settings) {
   WILCO_TRY(refuse_if_moved(settings));
+  return settings.task == Settings::Task::kServe ? check_addresses(settings) : Status{};
+}
+
+Status perform(const Settings& settings) {
   if (settings.task == Settings::Task::kBackUp) return back_up(settings);
   if (settings.task == Settings::Task::kRestore) return restore(settings);
   return serve(settings);
@@ -100,7 +104,9 @@ int main(int argc, char** argv) {
   wilco::control::Settings settings;
   if (const auto exit_code = wilco::control::parse_settings(argc, argv, settings)) return *exit_code;
   wilco::telemetry::start_logging(settings.log);
-  const wilco::Status status = wilco::control::perform(settings);
-  if (!status.ok()) spdlog::error("{}", status.error().message);
-  return status.ok() ? 0 : 1;
+  const wilco::Status checked = wilco::control::check_settings(settings);
+  const wilco::Status status = checked.ok() ? wilco::control::perform(settings) : checked;
+  if (status.ok()) return 0;
+  spdlog::error("{}", status.error().message);
+  return checked.ok() ? 1 : 2;
 }

@@ -31,7 +31,11 @@ sdk::Result<std::shared_ptr<Driver>> Driver::share() {
     SDL_SetHintWithPriority(SDL_HINT_NO_SIGNAL_HANDLERS, "1", SDL_HINT_DEFAULT);
   if (SDL_InitSubSystem(SDL_INIT_EVENTS) != 0)
     return sdk::Error{sdk::ErrorCode::kIo, "SDL cannot start: " + model::printable(SDL_GetError())};
-  std::shared_ptr<Driver> driver(new Driver);
+  // The last one must not stop SDL while another thread starts it.
+  std::shared_ptr<Driver> driver(new Driver, [](const Driver* unused) {
+    const std::scoped_lock ending(sharing);
+    delete unused;
+  });
   shared = driver;
   return driver;
 }

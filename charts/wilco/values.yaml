@@ -1,6 +1,6 @@
 # docs/deploying.md explains the choices. A key that is not here is refused.
 
-fullnameOverride: ""
+fullnameOverride: ""  # NAME below. Default: the release's, with -wilco added unless it holds that word.
 clusterDomain: cluster.local
 
 # The images are REGISTRY/wilco-control, wilco-relay and wilco-tools.
@@ -15,7 +15,7 @@ image:
 keys:
   existingSecret: ""  # With admin, game and relay: each 24 ASCII characters or more, with no newline.
 tls:
-  existingSecret: ""  # With tls.crt, tls.key and ca.crt, for the name RELEASE-control.NAMESPACE.svc.
+  existingSecret: ""  # With tls.crt, tls.key and ca.crt, for the name NAME-control.NAMESPACE.svc.
   extraNames: []      # More names or addresses for the chart's own certificate, for callers outside the cluster.
 
 control:
@@ -65,7 +65,7 @@ relay:
     tcp: true         # False for a balancer that cannot mix UDP and TCP.
     annotations: {}   # Values may hold {ordinal}.
     loadBalancerClass: ""
-    # A DNS name of yours. It adds the shared Service RELEASE-entry, at port - 1, and goes in every token.
+    # A DNS name of yours. It adds the shared Service NAME-entry, at port - 1, and goes in every token.
     entryAddress: ""
     entryAnnotations: {}
   # The node's interface on which to send by AF_XDP. Host mode only. Each worker on a node takes one of its

@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(wilco_examples LANGUAGES C CXX)
 
 if(PROJECT_IS_TOP_LEVEL)
-  find_package(wilco 0.1 REQUIRED COMPONENTS c OPTIONAL_COMPONENTS sdk files)
+  find_package(wilco 0.2 REQUIRED COMPONENTS c OPTIONAL_COMPONENTS sdk files)
 elseif(NOT TARGET wilco::files)
   return()
 endif()

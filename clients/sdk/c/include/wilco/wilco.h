@@ -47,7 +47,7 @@ enum {
 WILCO_API const char* wilco_last_error(void);
 // Accepts NULL.
 WILCO_API void wilco_free(const void* copy);
-// Such as "0.1.0". This text, and that of each function named *_name, is static.
+// Such as "0.2.0". This text, and that of each function named *_name, is static.
 WILCO_API const char* wilco_version(void);
 // "rnnoise" or "speexdsp".
 WILCO_API const char* wilco_noise_filter_name(void);

@@ -23,7 +23,7 @@ bool expects_frame(const routing::Member& listener, const routing::Transmission*
 }
 
 // Each step reads only what the one before has fetched, while an earlier connection is being sealed.
-void prefetch_for_sending(auto next, auto end) {
+void prefetch_for_sending(auto next, const auto& end) {
   if (next == end) return;
   next->cipher.prefetch_key();
   if (++next == end) return;

@@ -7,7 +7,7 @@ namespace wilco::bench {
 
 void time_clients(int factor, Timings& timings) {
   const Workload& battle = workload_named("battle");
-  const std::uint32_t players = battle.players(4 * static_cast<std::uint32_t>(factor));
+  const std::uint32_t players = battle.players(3 * static_cast<std::uint32_t>(factor));
   WilcoSide wilco(battle, {.relay_flags = {"--name=first"}});
   Deployment& servers = wilco.deployment();
   rpc::Client admin(servers.credentials("admin"));

@@ -119,14 +119,16 @@ Status Client::set_settings(const Settings& settings) {
   WILCO_TRY(settings.validate());
   const std::scoped_lock lock(impl_->mutex);
   impl_->settings = settings;
-  impl_->apply_settings();
+  impl_->apply_all_settings();
   return {};
 }
 
 Status Client::set(std::string_view key, std::string_view value) {
   const std::scoped_lock lock(impl_->mutex);
   WILCO_TRY(impl_->settings.set(key, value));
-  impl_->apply_settings();
+  impl_->apply_settings([key = std::string(key), value = std::string(value)](Settings& workers) {
+    std::ignore = workers.set(key, value);
+  });
   return {};
 }
 

@@ -18,7 +18,7 @@ Client::Impl::Impl(ClientOptions options)
       worker_(options.worker ? std::move(options.worker) : make_worker()) {
   worker_->run([this] { session_ = std::make_unique<Session>(worker_->loop(), exchange, board); });
   settings = std::move(options.settings);
-  apply_settings();
+  apply_all_settings();
 }
 
 Client::Impl::~Impl() {
@@ -32,7 +32,7 @@ void Client::Impl::post(std::function<void(Session&)> task) {
   });
 }
 
-void Client::Impl::apply_settings() {
+void Client::Impl::apply_settings(std::function<void(Settings&)> change) {
   scene.mix.volume = settings.volume;
   scene.mix.ducking = settings.ducking;
   scene.mix.mono = settings.mono;
@@ -41,7 +41,11 @@ void Client::Impl::apply_settings() {
   exchange.scene.set(scene);
   exchange.capturing = settings.enabled && settings.transmit;
   sounds.set_layers(settings.layers);
-  post([copy = settings](Session& session) mutable { session.set_settings(std::move(copy)); });
+  post([change = std::move(change)](Session& session) { session.change_settings(change); });
+}
+
+void Client::Impl::apply_all_settings() {
+  apply_settings([copy = settings](Settings& workers) mutable { workers = std::move(copy); });
 }
 
 void Client::Impl::move_hands(const Hands& next) {

@@ -18,7 +18,9 @@ class Client::Impl {
 
   // The rest need `mutex`, which also keeps posts in order.
   void post(std::function<void(Session&)> task);
-  void apply_settings();
+  // `change` makes the worker's copy match `settings` again.
+  void apply_settings(std::function<void(Settings&)> change);
+  void apply_all_settings();
   void move_hands(const Hands& next);
   void change_room(std::optional<wire::Token> token);
   // What the board says, or will say when the worker has caught up with the last join or leave.

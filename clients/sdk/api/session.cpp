@@ -34,8 +34,8 @@ void Session::change_room(std::optional<wire::Token> token) {
   }
 }
 
-void Session::set_settings(Settings settings) {
-  settings_ = std::move(settings);
+void Session::change_settings(const std::function<void(Settings&)>& change) {
+  change(settings_);
   announcer_.configure(encoder_settings());
   subscribe();
   receiver_.restyle(loop::now());

@@ -26,7 +26,7 @@ class Session {
 
   // With no token, it only leaves.
   void change_room(std::optional<wire::Token> token);
-  void set_settings(Settings settings);
+  void change_settings(const std::function<void(Settings&)>& change);
   // They changed when the captured tape was at `position`.
   void set_hands(Hands hands, dsp::Samples position);
   void set_mic_test(bool on);

@@ -100,15 +100,19 @@ class RpcTimer {
     batch.set_room(World::kRoom);
     for (int number = 0; number < world_.room_size(); ++number)
       batch.add_positions()->set_player(World::player(number));
-    timings_.add("StreamPositions", Job::kInProportion, kRunsOfACall, [&](int /*run*/) {
+    const auto stream_positions = [&](int batches) {
       rpc::Stream stream(world_.client(), *batch.GetDescriptor());
       stream.start();
-      stream.write(batch);
+      for (; batches > 0; --batches) stream.write(batch);
       stream.close_writes();
       for (v1::StreamPositionsResponse totals; stream.read(totals);) {
       }
       or_throw(stream.finish());
-    });
+    };
+    timings_.add("StreamPositions", Job::kInProportion, kRunsOfACall,
+                 [&](int /*run*/) { stream_positions(1); });
+    timings_.add("StreamPositions, 20 batches", Job::kInProportion, kRunsOfACall,
+                 [&](int /*run*/) { stream_positions(20); });
 
     rpc::Stream events(world_.client(), *v1::WatchEventsRequest::descriptor());
     events.start();

@@ -40,8 +40,9 @@ PositionBatch::PositionBatch(World& world, std::string_view room, std::optional<
 }
 
 MoveOutcome PositionBatch::move(std::string_view player, const model::Vec3& to) {
-  SessionRecord* record = room_ != nullptr ? find_in(room_->sessions, player) : nullptr;
-  if (record == nullptr) return MoveOutcome::kUnknown;
+  SessionRecord* const* found = room_ != nullptr ? find_in(room_->hashed_sessions, player) : nullptr;
+  if (found == nullptr) return MoveOutcome::kUnknown;
+  SessionRecord* record = *found;
   if (!to.is_finite()) return MoveOutcome::kInvalid;
   if (!record->session.has_position) return MoveOutcome::kWithoutPosition;
   Presence& presence = record->presence;

@@ -119,6 +119,7 @@ Change State::apply(SessionRecord record, bool erased) {
 void State::index(Room& room, SessionRecord& record) {
   const model::Session& session = record.session;
   sessions[session.id] = &record;
+  room.hashed_sessions.emplace(session.player, &record);
   player_rooms.emplace(session.player, record.room);
   ++sessions_by_secret[record.secret_id];
   if (!session.formation.empty()) room.members.emplace(session.formation, session.player);
@@ -129,6 +130,7 @@ void State::index(Room& room, SessionRecord& record) {
 void State::unindex(Room& room, const SessionRecord& record) {
   const model::Session& session = record.session;
   sessions.erase(session.id);
+  room.hashed_sessions.erase(session.player);
   player_rooms.erase({session.player, record.room});
   if (--sessions_by_secret[record.secret_id] == 0) sessions_by_secret.erase(record.secret_id);
   room.members.erase({session.formation, session.player});

@@ -24,6 +24,8 @@ std::vector<std::string> paired_with(const std::set<NamePair>& pairs, const std:
 struct Room {
   RoomRecord record;
   ByName<SessionRecord> sessions;  // By player.
+  // The same, for positions: a search of the tree misses the cache at each level. Keys are in the records.
+  std::unordered_map<std::string_view, SessionRecord*> hashed_sessions;
   ByName<FormationRecord> formations;
   std::map<NamePair, MembershipRecord> memberships;  // By player, then net.
   ByName<ExpulsionRecord> expulsions;                // By player.

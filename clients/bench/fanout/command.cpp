@@ -44,13 +44,14 @@ Site make_site(bool with_veth) {
   return with_veth ? across_a_veth(cpus.front(), cpus.back()) : Site{cpus.back()};
 }
 
-std::uint32_t largest_size(const Workload& workload, const FanoutOptions& options) {
+std::uint32_t largest_size(const Workload& workload, const FanoutOptions& options, bool share_a_socket) {
   if (options.max_size != 0) return options.max_size;
   if (workload.is_one_room())
     return static_cast<std::uint32_t>(model::Limits{}.sessions_per_room) - workload.nets[0].talkers;
-  // Mumble's players take two descriptors each.
-  return static_cast<std::uint32_t>(std::min<std::size_t>(loop::raise_descriptor_limit(), 100'000) * 9 / 20 /
-                                    workload.room_size);
+  constexpr std::size_t kMostPlayers = 45'000;
+  // Otherwise a player may take two descriptors.
+  const std::size_t players = share_a_socket ? kMostPlayers : loop::raise_descriptor_limit() * 9 / 20;
+  return static_cast<std::uint32_t>(std::min(players, kMostPlayers) / workload.room_size);
 }
 
 // One seed's plan and findings.
@@ -146,9 +147,10 @@ void run_fanout(const FanoutOptions& options) {
   wilco->resize(0);
   if (workload.never_stops && is_local) compare_with_battle(runs, servers, size, options.rounds);
   if (options.capacity || options.overload) {
-    const std::uint32_t largest = largest_size(workload, options);
-    if (peer) add_peer_capacity(runs, *peer, std::min(size, largest), largest);
+    const std::uint32_t peers_largest = largest_size(workload, options, false);
+    if (peer) add_peer_capacity(runs, *peer, std::min(size, peers_largest), peers_largest);
     peer.reset();
+    const std::uint32_t largest = largest_size(workload, options, static_cast<bool>(servers.site.network));
     add_capacity(runs, *wilco, std::min(size, largest), largest, options.overload);
   }
   for (Run& run : runs) {

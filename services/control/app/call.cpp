@@ -1,7 +1,9 @@
 #include "services/control/app/call.h"
 
+#include <google/protobuf/arena.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 
+#include <array>
 #include <utility>
 
 #include "libs/rpc/channel.h"
@@ -41,13 +43,21 @@ void Call::read(std::function<void(grpc::ByteBuffer*)> done) {
   }));
 }
 
-void Call::read_all(std::shared_ptr<Message> into, std::function<void()> each, std::function<void()> last) {
-  read([this, into = std::move(into), each = std::move(each),
-        last = std::move(last)](grpc::ByteBuffer* bytes) mutable {
+void Call::read_all(const Message& kind, std::function<void(const Message&)> each,
+                    std::function<void()> last) {
+  read([this, &kind, each = std::move(each), last = std::move(last)](grpc::ByteBuffer* bytes) mutable {
     if (bytes == nullptr) return last();
-    if (!parse_or_fail(*this, bytes, *into)) return;
-    each();
-    read_all(std::move(into), std::move(each), std::move(last));
+    // A large room's positions are thousands of small objects, which the heap would scatter.
+    alignas(std::max_align_t) std::array<char, 16'384> first_block;
+    google::protobuf::ArenaOptions options;
+    options.initial_block = first_block.data();
+    options.initial_block_size = first_block.size();
+    options.start_block_size = options.max_block_size = 4 * first_block.size();
+    google::protobuf::Arena arena(options);
+    Message& message = *kind.New(&arena);
+    if (!parse_or_fail(*this, bytes, message)) return;
+    each(message);
+    read_all(kind, std::move(each), std::move(last));
   });
 }
 

@@ -29,8 +29,12 @@ class Call : public std::enable_shared_from_this<Call> {
 
   // One read at a time. The message is null when the caller has sent its last.
   void read(std::function<void(grpc::ByteBuffer* message)> done);
-  // Reads messages into `into` for as long as they come. One that does not parse fails the call.
-  void read_all(std::shared_ptr<Message> into, std::function<void()> each, std::function<void()> last);
+  // Reads messages for as long as they come. One that does not parse fails the call.
+  template <typename Request>
+  void read_all(auto each, std::function<void()> last) {
+    auto take = [each](const Message& message) mutable { each(static_cast<const Request&>(message)); };
+    read_all(Request::default_instance(), std::move(take), std::move(last));
+  }
 
   void write(grpc::ByteBuffer message);
   void write(const Message& message);
@@ -52,6 +56,7 @@ class Call : public std::enable_shared_from_this<Call> {
   void note_gone();  // For the server.
 
  private:
+  void read_all(const Message& kind, std::function<void(const Message&)> each, std::function<void()> last);
   void send_next();
 
   Loop& loop_;

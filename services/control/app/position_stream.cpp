@@ -55,12 +55,11 @@ struct PositionStream {
 
 void serve_positions(const CallPtr& call, const KeyRecord& key, World& world, Metrics& metrics) {
   const auto stream = std::make_shared<PositionStream>(PositionStream{*call, key, world, metrics});
-  const auto request = std::make_shared<v1::StreamPositionsRequest>();
-  const auto each = [stream, request] {
-    const Status status = stream->take(*request);
+  const auto each = [stream](const v1::StreamPositionsRequest& request) {
+    const Status status = stream->take(request);
     if (!status.ok()) stream->call.fail(status.error());
   };
-  call->read_all(request, each, [stream] { stream->call.reply(stream->summary()); });
+  call->read_all<v1::StreamPositionsRequest>(each, [stream] { stream->call.reply(stream->summary()); });
 }
 
 }  // namespace wilco::control

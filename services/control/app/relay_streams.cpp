@@ -14,18 +14,17 @@ constexpr std::size_t kCongestedBacklog = 1 << 20;
 }  // namespace
 
 void RelayStreams::attach(const CallPtr& call) {
-  const auto request = std::make_shared<v1::AttachRequest>();
-  const auto each = [this, call, request, name = std::string()]() mutable {
+  const auto each = [this, call, name = std::string()](const v1::AttachRequest& request) mutable {
     if (!name.empty()) {
-      const model::RelayReport report = rpc::from_proto(request->report());
+      const model::RelayReport report = rpc::from_proto(request.report());
       metrics_.sample_links(report);
       return control_.relay_report(name, report);
     }
-    auto greeted = greet(call, *request);
+    auto greeted = greet(call, request);
     if (!greeted.ok()) return call->fail(greeted.error());
     name = *std::move(greeted);
   };
-  call->read_all(request, each, [call] { call->finish(grpc::Status::OK); });
+  call->read_all<v1::AttachRequest>(each, [call] { call->finish(grpc::Status::OK); });
 }
 
 Result<std::string> RelayStreams::greet(const CallPtr& call, const v1::AttachRequest& request) {

@@ -148,6 +148,7 @@ def test_drain_waits_until_the_rooms_have_gone(cluster):
 @pytest.mark.parametrize("program, variable, value, cause", [
     ("wilco-control", "WILCO_ADMIN_KEY", "short", "24"),
     ("wilco-control", "WILCO_GAME_KEY", "k" * 30 + "\n", "24"),
+    ("wilco-control", "WILCO_DATABASE", "mysql://u:kkkk@h/x", "postgresql://"),
     ("wilco-control", "WILCO_MAX_SESSIONS", "0", "range"),
     ("wilco-relay", "WILCO_WORKERS", "0", "range"),
     ("wilco-relay", "WILCO_LOG_LEVEL", "loud", "debug"),

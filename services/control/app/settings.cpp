@@ -17,6 +17,13 @@ std::string check_own_key(const std::string& key) {
   return fmt::format("a key must be at least {} ASCII characters, with no spaces", kShortestOwnKey);
 }
 
+// It does not repeat the URL, which may hold a password.
+std::string check_database(const std::string& url) {
+  return url.empty() || is_postgresql(url) || sqlite_path(url)
+             ? ""
+             : "it must start with postgresql:// or sqlite://";
+}
+
 void add_network_flags(CLI::App& app, Settings& settings) {
   config::add_address(app, "--listen", settings.listen, "Where to serve gRPC");
   config::add_address(app, "--metrics-listen", settings.metrics_listen,
@@ -87,7 +94,8 @@ std::optional<int> parse_settings(int argc, const char* const* argv, Settings& s
       ->default_str(settings.state_dir.string());
   app.add_option("--database", settings.database,
                  "postgresql://... or sqlite://PATH (default: wilco.db in --state-dir)")
-      ->type_name("URL");
+      ->type_name("URL")
+      ->check(check_database);
   add_network_flags(app, settings);
   add_security_flags(app, settings);
   add_limit_flags(app, settings.core);

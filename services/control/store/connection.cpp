@@ -52,7 +52,7 @@ std::string connection_string(const std::string& url) {
 }  // namespace
 
 Connection::Connection(const std::string& url, bool exclusive) {
-  shared_ = url.starts_with("postgresql://") || url.starts_with("postgres://");
+  shared_ = is_postgresql(url);
   if (shared_) {
     open_postgresql(url);
   } else if (const auto path = sqlite_path(url)) {

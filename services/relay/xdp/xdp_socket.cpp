@@ -35,9 +35,10 @@ Result<std::unique_ptr<XdpSocket>> XdpSocket::open(const std::string& interface,
     if (patience < kBetweenTries) break;
     std::this_thread::sleep_for(kBetweenTries);
   }
-  return unavailable(fmt::format(
-      "each worker needs a queue of its own, and all {} are taken; run fewer, or add queues with ethtool -L",
-      taken));
+  return unavailable(
+      fmt::format("each worker needs a queue of its own, and none of the {} is free; run fewer, or add "
+                  "queues with ethtool -L",
+                  taken));
 }
 
 Status XdpSocket::share_memory() {

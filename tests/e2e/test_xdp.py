@@ -124,7 +124,7 @@ def test_where_it_cannot_start_it_says_why_and_exits(empty_cluster, far):
         ("", "--xdp small", "MTU is 1200, and must be at least 1248"),
         ("setpriv --bounding-set -net_raw", f"--xdp {WIRE}", "CAP_NET_RAW"),
         ("prlimit --memlock=65536 setpriv --bounding-set -ipc_lock", f"--xdp {WIRE}", "CAP_IPC_LOCK"),
-        ("", f"--xdp {WIRE} --workers {QUEUES + 1}", f"all {QUEUES} are taken"),
+        ("", f"--xdp {WIRE} --workers {QUEUES + 1}", f"none of the {QUEUES} is free"),
     ]:
         done = subprocess.run(
             [*launcher.split(), BIN / "wilco-relay", *flags.split(), "--listen", f"{NEAR}:0",

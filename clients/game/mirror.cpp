@@ -49,7 +49,7 @@ void RoomMirror::update(const v1::Session& session, google::protobuf::FieldMask 
   const auto known = players_.find(session.player());
   if (known == players_.end()) return put(session);
   v1::Session merged = known->second.session;
-  if (FieldMaskUtil::IsPathInFieldMask("team", changed)) {
+  if (FieldMaskUtil::IsPathInFieldMask("team", changed) && session.team() != merged.team()) {
     changed.add_paths("formation");
     changed.add_paths("private_nets");
   }

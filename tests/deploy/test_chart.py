@@ -98,7 +98,8 @@ def test_each_relay_that_may_exist_has_its_own_ports_and_is_routed_while_it_drai
 
 
 def test_controls_balancer_can_be_held_to_some_callers():
-    objects = render("control.service.type=LoadBalancer,control.service.loadBalancerSourceRanges={10.0.0.0/8}")
+    objects = render("control.service.type=LoadBalancer,"
+                     "control.service.loadBalancerSourceRanges={10.0.0.0/8}")
     assert objects["Service/wilco-control"]["spec"]["loadBalancerSourceRanges"] == ["10.0.0.0/8"]
 
 

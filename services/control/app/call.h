@@ -32,7 +32,9 @@ class Call : public std::enable_shared_from_this<Call> {
   // Reads messages for as long as they come. One that does not parse fails the call.
   template <typename Request>
   void read_all(auto each, std::function<void()> last) {
-    auto take = [each](const Message& message) mutable { each(static_cast<const Request&>(message)); };
+    auto take = [each = std::move(each)](const Message& message) mutable {
+      each(static_cast<const Request&>(message));
+    };
     read_all(Request::default_instance(), std::move(take), std::move(last));
   }
 

@@ -42,6 +42,7 @@ WilcoNoSpareRelay:
     - {wilco_control_relays: 1x20, wilco_control_draining_relays: 0+0x20, wilco_control_leader: 1x20}
     - {wilco_control_relays: 2x20, wilco_control_draining_relays: 1x20, wilco_control_leader: 1x20}
   quiet:
+    - {wilco_control_relays: 2x20, wilco_control_draining_relays: 0+0x20, wilco_control_leader: 1x20}
     - {wilco_control_relays: 3x20, wilco_control_draining_relays: 1x20, wilco_control_leader: 1x20}
     - {wilco_control_relays: 0+0x20, wilco_control_draining_relays: 0+0x20, wilco_control_leader: 0+0x20}
 WilcoFleetNearlyFull:

@@ -3,6 +3,7 @@
 // What control tells a relay: a snapshot, then deltas, in order.
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -89,6 +90,12 @@ struct RoomUpdate {
   std::vector<EndedSession> ended;
   std::vector<Session> sessions;
   std::vector<PositionUpdate> positions;
+  // In place of `nets`, and applied in its turn: the server's table, of which all rooms share one copy. It
+  // ends the room's earlier memberships, so `memberships` then lists every way in which the room differs.
+  std::shared_ptr<const NetTable> shared_nets;
+  // Only sessions and endings, to be kept until the room's next snapshot without this flag, which they are
+  // part of. With `snapshot`, it is the first such piece. SnapshotAssembler takes these; no worker sees one.
+  bool is_piece = false;
 };
 
 // Where a room lives. Every relay knows every room's, so that any can redirect. A worker that holds the
@@ -108,6 +115,12 @@ struct Feed {
   std::vector<std::string> closed_rooms;
   std::vector<RoomUpdate> rooms;
   std::vector<Placement> placements;
+  // Workers that no player is known to reach. A few clients are asked to say hello there. All of them.
+  std::optional<std::vector<Address>> probe_addresses;
+  // What the relay acknowledges. It runs ahead of `revision` while control still owes it some rooms.
+  Revision sequence{};
+  bool has_successor = false;  // Another relay takes rooms, or will once players can reach it.
+  bool lease_lapsed = false;   // Control cannot renew its lease, so another replica may be leading.
 };
 
 }  // namespace wilco::model

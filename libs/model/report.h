@@ -25,6 +25,10 @@ struct RelayHello {
   std::vector<HeldRoom> rooms;                // What it is serving already.
   bool draining = false;
   bool takes_memberships = true;  // Else it is sent the whole table for each. A fleet may mix versions.
+  // Since 0.3. It takes shared nets, pieces of snapshots and probe addresses, acknowledges by `sequence`, and
+  // reports arrivals, redirects and stranded rooms.
+  bool extended = false;
+  Revision last_revision{};  // The highest that any leader has sent to this process.
 };
 
 struct LinkQuality {
@@ -56,6 +60,10 @@ struct WorkerLoad {
   std::uint32_t connections = 0;
   bool full = false;
   bool stalled = false;
+  // Counts since the process began. A hello shows that players' packets arrive; an uplink, which follows a
+  // handshake, shows that the replies do too.
+  std::uint64_t hellos = 0;   // Genuine ones, whatever the answer.
+  std::uint64_t uplinks = 0;  // Authentic packets on connections.
 };
 
 struct RelayReport {
@@ -64,6 +72,8 @@ struct RelayReport {
   std::vector<SessionEvent> events;
   std::vector<HeldRoom> released;  // Handed over, and no longer served here.
   bool draining = false;
+  std::vector<HeldRoom> stranded;       // Being handed over, with live clients who do not get there.
+  std::vector<std::string> redirected;  // Rooms for which a hello was sent elsewhere since the last report.
 };
 
 }  // namespace wilco::model

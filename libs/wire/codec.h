@@ -37,6 +37,7 @@ class Writer {
   explicit Writer(MutableBytes buffer = {}) : buffer_(buffer) {}
 
   void operator()(const auto&... values) { (put(values), ...); }
+  void trailing(const auto& value) { put(value); }
   std::size_t size() const { return size_; }
   bool ok() const { return size_ <= buffer_.size(); }
 
@@ -83,6 +84,10 @@ class Reader {
   explicit Reader(Bytes input) : rest_(input) {}
 
   void operator()(auto&... values) { (get(values), ...); }
+  // A field that an earlier version did not send. It keeps its default if nothing is left.
+  void trailing(auto& value) {
+    if (!rest_.empty()) get(value);
+  }
   bool ok() const { return ok_; }
   Bytes rest() const { return rest_; }
 

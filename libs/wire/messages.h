@@ -28,7 +28,7 @@ struct NetInfo {
   std::string id;
   std::string name;
   model::NetKind kind = model::NetKind::kGlobal;
-  bool is_default = false;    // True for exactly one net of a table that is not empty.
+  bool is_default = false;    // True for at most one net.
   bool can_transmit = false;  // By membership and transmit_nets. A mute does not change it.
   bool positional = false;
   float range_m = 0;
@@ -51,10 +51,12 @@ struct Briefing {
   bool voice_enabled = true;
   bool muted = false;
   std::vector<NetInfo> nets;
+  std::string team;  // The player's own. Empty if there is none, and from a 0.2.0 relay.
 
   bool operator==(const Briefing&) const = default;
   static void fields(auto& io, auto& self) {
     io(self.player, self.callsign, self.voice_enabled, self.muted, self.nets);
+    io.trailing(self.team);
   }
 };
 

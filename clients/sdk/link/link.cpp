@@ -248,6 +248,8 @@ void Link::leave(Time now) {
 
 bool Link::connected() const { return impl_->connected; }
 
+wire::Token Link::refreshed_token() const { return impl_->locator.refreshed_token(); }
+
 LinkStats Link::stats() const {
   LinkStats stats{impl_->talker.frames_sent(), impl_->streams.frames_received()};
   if (const Connection* connection = impl_->current()) {

@@ -54,6 +54,9 @@ class Link {
 
   bool connected() const;
   LinkStats stats() const;
+  // The token with the newest relays that it has heard of. A later Link made from it finds the room even if
+  // every relay that the first token named has been replaced.
+  wire::Token refreshed_token() const;
 
  private:
   class Impl;

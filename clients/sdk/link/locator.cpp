@@ -19,6 +19,12 @@ constexpr Duration kRekeyAfter = 3s;
 constexpr Duration kRetryUdpEvery = 5s;
 constexpr std::size_t kMaxFleetAddresses = 32;
 
+void append_new(std::vector<model::Address>& list, const std::vector<model::Address>& more, std::size_t most) {
+  for (const model::Address& address : more) {
+    if (list.size() < most && std::ranges::count(list, address) == 0) list.push_back(address);
+  }
+}
+
 }  // namespace
 
 Locator::Locator(wire::Token token, Network& network, crypto::Random& random)
@@ -27,6 +33,7 @@ Locator::Locator(wire::Token token, Network& network, crypto::Random& random)
       random_(random),
       instance_(random.next<std::uint64_t>()),
       entries_(token_.relays),
+      recent_entries_(entries_.size()),
       home_{token_.relays.front()} {}
 
 Locator::Motive Locator::motive(const Connection* current, Time now) const {
@@ -76,8 +83,10 @@ void Locator::start(Motive motive, const Connection* current, Time now) {
 // Takes turns, so that a long list of dead relays cannot hide a live one.
 void Locator::add_others(std::vector<model::Address>& addresses, std::size_t count,
                          const model::Address* except) {
-  for (std::size_t tried = 0; tried < entries_.size() && count > 0; ++tried) {
-    const model::Address& address = entries_[next_entry_++ % entries_.size()];
+  // A second opinion is wanted within a second, so it is not spent on relays that have left the fleet.
+  const std::size_t among = except != nullptr ? recent_entries_ : entries_.size();
+  for (std::size_t tried = 0; tried < among && count > 0; ++tried) {
+    const model::Address& address = entries_[next_entry_++ % among];
     if ((except != nullptr && address == *except) || std::ranges::count(addresses, address) > 0) continue;
     addresses.push_back(address);
     --count;
@@ -170,13 +179,26 @@ void Locator::on_move(const wire::Move& move) {
   rest_until_ = Time{};
 }
 
+// Earlier addresses are kept behind the new ones: a relay that is cut off may know of none but itself.
 void Locator::on_fleet(const wire::Fleet& fleet) {
-  entries_ = fleet.entry_addresses;
-  entries_.resize(std::min(entries_.size(), kMaxFleetAddresses));
-  for (const model::Address& address : token_.relays) {
-    if (std::ranges::count(entries_, address) == 0) entries_.push_back(address);
-  }
+  std::vector<model::Address> entries;
+  append_new(entries, fleet.entry_addresses, kMaxFleetAddresses);
+  append_new(entries, token_.relays, SIZE_MAX);
+  recent_entries_ = entries.size();
+  append_new(entries, entries_, kMaxFleetAddresses);
+  entries_ = std::move(entries);
+  current_entries_ = std::min(entries_.size(), fleet.entry_addresses.size());
   next_entry_ = 0;
+}
+
+wire::Token Locator::refreshed_token() const {
+  wire::Token token = token_;
+  token.relays.clear();
+  // Control puts its lasting entry addresses last, so the fleet's own list must fit whole.
+  const std::size_t spare = wire::kMaxTokenAddresses - std::min(current_entries_, wire::kMaxTokenAddresses);
+  append_new(token.relays, home_, spare);
+  append_new(token.relays, entries_, wire::kMaxTokenAddresses);
+  return token;
 }
 
 Time Locator::give_up_at() const {
@@ -190,11 +212,12 @@ std::optional<std::string> Locator::gave_up(Time now) const {
   for (const model::Address& address : answered_ ? home_ : token_.relays) {
     asked.push_back(model::printable(to_string(address)));
   }
-  return fmt::format("{}: {} {}", describe(model::CloseReason::kUnreachable),
+  const std::string diagnosis = network_.diagnosis();
+  return fmt::format("{}: {} {}{}{}", describe(model::CloseReason::kUnreachable),
                      answered_
                          ? "a relay answered, but the room could not be joined at"
                          : "no answer over UDP or TCP (is it down, blocked, or of another cluster?) from",
-                     fmt::join(asked, ", "));
+                     fmt::join(asked, ", "), diagnosis.empty() ? "" : "; ", diagnosis);
 }
 
 }  // namespace wilco::link

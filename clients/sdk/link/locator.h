@@ -25,6 +25,7 @@ class Locator {
   void on_fleet(const wire::Fleet& fleet);
   void on_briefed() { has_joined_ = true; }
   void stop() { search_.reset(); }
+  wire::Token refreshed_token() const;
 
   // Why a first join has failed, once it has. A client that has been in the room never gives up.
   std::optional<std::string> gave_up(Time now) const;
@@ -43,7 +44,9 @@ class Locator {
   Network& network_;
   crypto::Random& random_;
   std::uint64_t instance_;
-  std::vector<model::Address> entries_;  // The fleet's addresses, then the token's.
+  std::vector<model::Address> entries_;  // The fleet's addresses, then the token's, then earlier ones.
+  std::size_t current_entries_ = 0;      // How many are the fleet's,
+  std::size_t recent_entries_;           // and how many the fleet's or the token's.
   std::size_t next_entry_ = 0;
   std::vector<model::Address> home_;  // Where the room was last said to be.
   model::Epoch epoch_{};              // The highest heard of.

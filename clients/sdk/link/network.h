@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "libs/model/address.h"
 #include "libs/model/basics.h"
 
@@ -26,6 +28,8 @@ class Network {
   virtual void open(const Route& route) = 0;
   virtual void send(PathId path, Bytes datagram) = 0;
   virtual void close(PathId path) = 0;
+  // Why paths have failed, if it knows (a proxy refused, no descriptors), for people.
+  virtual std::string diagnosis() const { return {}; }
 };
 
 }  // namespace wilco::link

@@ -5,6 +5,7 @@ namespace wilco::relay {
 wire::Briefing make_briefing(const routing::Room& room, const routing::Member& member, Time now) {
   wire::Briefing briefing{member.session.player, member.session.callsign, room.voice_enabled(),
                           member.is_muted(now)};
+  briefing.team = member.session.team;
   model::NetTable shown;
   for (const model::Net& net : room.roster().nets()) {
     const model::Floor permission = room.roster().permission(member, net);

@@ -76,6 +76,8 @@ struct alignas(64) Counters {
   Counter bytes_in;
   Counter bytes_out;
   Counter path_changes;
+  Counter genuine_hellos;  // Whatever the answer.
+  Counter genuine_uplinks;
   std::array<Counter, kDropNames.size()> drops;
   std::array<Counter, kHelloResultNames.size()> hellos;
   Histogram<kFanOutBounds> fan_out;

@@ -59,6 +59,7 @@ void Gate::on_hello(const Path& path, Bytes datagram, Time now) {
     return counters.drop(Drop::kForged);
 
   allowance.take(kHellosOfSession, now);
+  counters.genuine_hellos.add();
 
   auto found = find_seat(*hello, *secret, now);
   if (Seat* const* seat = std::get_if<Seat*>(&found)) {

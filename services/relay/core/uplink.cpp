@@ -121,6 +121,7 @@ HostedRoom* handle_uplink(Context& context, const Path& path, Bytes datagram, Ti
   if (!opened.ok()) return drop(drop_reason(opened.verdict));
   if (!connection.packets.take(packet_rate(context.settings), now)) return drop(Drop::kRateLimited);
 
+  context.counters.genuine_uplinks.add();
   Seat& seat = connection.seat;
   connection.heard_at = now;
   seat.room.witness(now);

@@ -87,6 +87,7 @@ void Client::send(link::PathId path, Bytes datagram) {
   const Socket& socket = sockets_.at(path);
   const auto found = world_.relays.find(socket.route.address);
   if (found == world_.relays.end() || socket.port == 0 || cannot_reach.contains(socket.route.address)) return;
+  if (cannot_send_to.contains(socket.route.address)) return;
   const bool over_tcp = socket.route.carrier == link::Carrier::kTcp;
   for (const Time when : arrivals(up, over_tcp)) {
     world_.at(when, [&world = world_, &relay = *found->second, id = id_, path,
@@ -109,6 +110,7 @@ void Client::carry_down(std::uint32_t port, bool over_tcp, Bytes datagram) {
                const auto socket =
                    std::ranges::find(sockets_, port, [](const auto& item) { return item.second.port; });
                if (socket == sockets_.end() || cannot_reach.contains(socket->second.route.address)) return;
+               if (cannot_hear.contains(socket->second.route.address)) return;
                link.on_datagram(socket->first, bytes, now);
              });
   }

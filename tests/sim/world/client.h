@@ -61,7 +61,9 @@ class Client final : link::Network, link::Observer {
   bool udp_blocked = false;
   bool silent = false;  // With the key down.
   Duration tick_length = model::kTick;
-  std::set<model::Address> cannot_reach;
+  std::set<model::Address> cannot_reach;    // Both ways.
+  std::set<model::Address> cannot_hear;     // Only what comes from there is lost.
+  std::set<model::Address> cannot_send_to;  // Only what goes there is lost.
   std::function<void(Bytes)> on_send;
   std::function<void(const Utterance&)> on_utterance;
 

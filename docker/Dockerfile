@@ -13,8 +13,10 @@ FROM ${BASE} AS build
 WORKDIR /src
 COPY --from=lists /build.txt /
 RUN apt-get -q update && DEBIAN_FRONTEND=noninteractive xargs apt-get -q install -y --no-install-recommends </build.txt
-COPY scripts/lib/rnnoise.sh scripts/lib/private_apt.sh scripts/lib/
-RUN scripts/lib/rnnoise.sh build/deps
+COPY scripts/lib scripts/lib
+COPY scripts/sources.txt scripts/
+COPY cmake/libraries cmake/libraries
+RUN scripts/lib/rnnoise.sh build/deps && scripts/lib/libraries.sh native && rm -r build/deps/sources
 COPY . .
 RUN --mount=type=cache,id=wilco-ccache,target=/ccache export CCACHE_DIR=/ccache \
  && cmake --preset release --compile-no-warning-as-error -DWILCO_TESTS=OFF -DWILCO_INSTALL=OFF \
@@ -23,6 +25,7 @@ RUN --mount=type=cache,id=wilco-ccache,target=/ccache export CCACHE_DIR=/ccache 
  && docker/stage control wilco-control wilcoctl \
  && docker/stage relay wilco-relay \
  && docker/stage tools wilcoctl wilco-bot \
+ && install -Dm 644 -t /stage/tools/share/doc/wilco-bot/licenses build/deps/native/share/licenses/* \
  && find build/deps -path '*/librnnoise-dev/copyright' -exec install -Dm 644 {} /stage/tools/share/doc/rnnoise/copyright \;
 
 # The libraries of wilco-relay and wilcoctl, in a layer that all three images share.

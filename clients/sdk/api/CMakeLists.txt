@@ -1,3 +1,3 @@
 wilco_public_library(sdk "The client SDK, for C++"
-  PRIVATE wilco_capture wilco_playout wilco_mix wilco_transport wilco_link wilco_loop
+  PRIVATE wilco_session wilco_transport wilco_loop
   NEEDS libuv opus speexdsp libcrypto fmt)

@@ -1,140 +1,123 @@
-// Client: its life, its room, its settings and what it reports.
-
-#include "clients/sdk/api/checks.h"
-#include "clients/sdk/api/client_impl.h"
-#include "clients/sdk/api/net_choice.h"
+#include "clients/sdk/api/threaded_host.h"
 
 namespace wilco::sdk {
+
+// Three kinds of thread meet here. The game's take turns under one lock, the worker runs the Session, and
+// push() and pull() take no lock at all.
+class Client::Impl {
+ public:
+  explicit Impl(ClientOptions options)
+      : audio(options),
+        host(options.worker ? std::move(options.worker) : make_worker(), audio.exchange()),
+        controller_(host, audio, std::move(options.settings)) {}
+
+  // Holds the lock until the end of the caller's expression.
+  template <typename Part>
+  struct Locked {
+    std::scoped_lock<std::mutex> lock;
+    Part& part;
+    Part* operator->() const { return &part; }
+  };
+  Locked<Controller> controller() { return {std::scoped_lock(mutex_), controller_}; }
+  Locked<AudioPort> scene() { return {std::scoped_lock(mutex_), audio}; }
+
+  AudioPort audio;
+  ThreadedHost host;
+
+ private:
+  std::mutex mutex_;
+  Controller controller_;
+};
+
 namespace {
 
-static_assert(static_cast<int>(NetKind::kPrivate) == static_cast<int>(model::NetKind::kPrivate));
-
-std::string why_off(VoiceState state) {
-  switch (state) {
-    case VoiceState::kDisabled:
-      return "voice is switched off in the settings";
-    case VoiceState::kNotJoined:
-      return "not in a room";
-    case VoiceState::kConnecting:
-      return "connecting";
-    case VoiceState::kReconnecting:
-      return "the relay is not answering; reconnecting";
-    case VoiceState::kOffOnServer:
-      return "voice is switched off on the server";
-    default:
-      return "";
-  }
-}
+// Slow for a long one, so it is done before the lock is taken.
+Speech in_mono(const Speech& speech) { return {speech.net, speech.sound.to_mono(), speech.text}; }
 
 }  // namespace
 
 std::string_view noise_filter_name() { return capture::Denoiser::name(); }
 
 Result<std::unique_ptr<Client>> Client::create(ClientOptions options) {
-  WILCO_TRY(options.settings.validate());
-  WILCO_TRY(check_format("input", options.input));
-  WILCO_TRY(check_format("output", options.output));
-  WILCO_TRY(check_range("max_talkers", options.max_talkers, 1, link::kMaxStreams));
-  std::unique_ptr<Client> client(new Client(std::make_unique<Impl>(std::move(options))));
-  WILCO_TRY(client->set_listener({}));
-  return client;
+  WILCO_TRY(check_options(options));
+  return std::unique_ptr<Client>(new Client(std::make_unique<Impl>(std::move(options))));
 }
 
 Client::Client(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 Client::~Client() = default;
 
-Status Client::join(std::string_view token) {
-  auto parsed = wire::parse_token(token);
-  if (!parsed.ok()) return bad_argument(parsed.error().message);
-  const std::scoped_lock lock(impl_->mutex);
-  impl_->change_room(*std::move(parsed));
-  return {};
-}
+Status Client::join(std::string_view token) { return impl_->controller()->join(token); }
+void Client::leave() { impl_->controller()->leave(); }
 
-void Client::leave() {
-  const std::scoped_lock lock(impl_->mutex);
-  impl_->change_room(std::nullopt);
-}
-
-std::optional<Event> Client::poll_event() { return impl_->board.take({}); }
+std::optional<Event> Client::poll_event() { return impl_->host.take_event({}); }
 std::optional<Event> Client::wait_event(std::chrono::milliseconds timeout) {
-  return impl_->board.take(timeout);
+  return impl_->host.take_event(timeout);
 }
+Hud Client::hud() const { return impl_->controller()->hud(); }
+std::vector<Net> Client::nets() const { return impl_->controller()->nets(); }
+Stats Client::stats() const { return impl_->controller()->stats(); }
 
-Hud Client::hud() const {
-  const std::scoped_lock lock(impl_->mutex);
-  Board::State news = impl_->news();
-  const wire::Briefing& briefing = *news.briefing;
-  const Settings& settings = impl_->settings;
-  Hud hud{.state = news.connection,
-          .selected_net = selected_net(briefing.nets, impl_->hands.chosen_net),
-          .secondary_net = secondary_net(briefing.nets, settings.secondary_net),
-          .transmitting_on = std::move(news.transmitting_on),
-          .refusal = news.refusal,
-          .muted = briefing.muted,
-          .on_air = std::move(news.on_air),
-          .player = briefing.player,
-          .callsign = briefing.callsign};
-  if (hud.state == VoiceState::kOn && !briefing.voice_enabled) hud.state = VoiceState::kOffOnServer;
-  if (!settings.enabled) hud.state = VoiceState::kDisabled;
-  hud.message = hud.state == VoiceState::kDisconnected ? news.message : why_off(hud.state);
-  const wire::NetInfo* net = find_net(briefing.nets, hud.selected_net);
-  hud.selected_net_name = net != nullptr ? net->name : hud.selected_net;
-  if (impl_->exchange.capturing)
-    hud.mic_level = std::min(1.0F, impl_->exchange.mic_level * settings.mic_gain);
-  return hud;
-}
-
-std::vector<Net> Client::nets() const {
-  const std::scoped_lock lock(impl_->mutex);
-  const auto briefing = impl_->news().briefing;
-  std::vector<Net> nets;
-  nets.reserve(briefing->nets.size());
-  for (const wire::NetInfo& net : briefing->nets) {
-    nets.push_back({net.id, net.name, static_cast<NetKind>(net.kind), net.is_default, net.can_transmit,
-                    net.positional, net.range_m});
-  }
-  return nets;
-}
-
-Stats Client::stats() const {
-  using Fate = playout::Witness::Fate;
-  const auto count = [&](Fate fate) {
-    return impl_->exchange.fates.at(static_cast<std::size_t>(fate)).load();
-  };
-  Stats stats = impl_->board.with([](const Board::State& state) { return state.stats; });
-  stats.frames_recovered = count(Fate::kRecovered);
-  stats.frames_concealed = count(Fate::kConcealed) + stats.frames_recovered;
-  stats.frames_dropped = count(Fate::kDropped);
-  stats.limiter_gain = impl_->exchange.limiter_gain;
-  return stats;
-}
-
-Settings Client::settings() const {
-  const std::scoped_lock lock(impl_->mutex);
-  return impl_->settings;
-}
-
-Status Client::set_settings(const Settings& settings) {
-  WILCO_TRY(settings.validate());
-  const std::scoped_lock lock(impl_->mutex);
-  impl_->settings = settings;
-  impl_->apply_all_settings();
-  return {};
-}
-
-Status Client::set(std::string_view key, std::string_view value) {
-  const std::scoped_lock lock(impl_->mutex);
-  WILCO_TRY(impl_->settings.set(key, value));
-  impl_->apply_settings([key = std::string(key), value = std::string(value)](Settings& workers) {
-    std::ignore = workers.set(key, value);
-  });
-  return {};
-}
-
+Settings Client::settings() const { return impl_->controller()->settings(); }
 Result<std::string> Client::get(std::string_view key) const {
-  const std::scoped_lock lock(impl_->mutex);
-  return impl_->settings.get(key);
+  return impl_->controller()->settings().get(key);
 }
+Status Client::set_settings(const Settings& settings) { return impl_->controller()->set_settings(settings); }
+Status Client::set(std::string_view key, std::string_view value) {
+  return impl_->controller()->set(key, value);
+}
+
+void Client::push(std::span<const float> pcm) noexcept { impl_->audio.push(pcm); }
+void Client::push(std::span<const std::int16_t> pcm) noexcept { impl_->audio.push(pcm); }
+// Every platform serves this clock without entering the kernel.
+void Client::pull(std::span<float> pcm, TalkerSink* talkers) noexcept {
+  impl_->audio.pull(pcm, talkers, loop::now());
+}
+void Client::pull(std::span<std::int16_t> pcm, TalkerSink* talkers) noexcept {
+  impl_->audio.pull(pcm, talkers, loop::now());
+}
+Status Client::set_input_format(Format format) { return impl_->scene()->set_input_format(format); }
+Status Client::set_output_format(Format format) { return impl_->scene()->set_output_format(format); }
+Format Client::input_format() const noexcept { return impl_->audio.input_format(); }
+Format Client::output_format() const noexcept { return impl_->audio.output_format(); }
+
+void Client::set_key(Key key, bool down) { impl_->controller()->set_key(key, down); }
+void Client::release_keys() { impl_->controller()->release_keys(); }
+Status Client::select_net(std::string_view net) { return impl_->controller()->select_net(net); }
+void Client::cycle_net() { impl_->controller()->cycle_net(); }
+void Client::set_mic_test(bool on) { impl_->controller()->set_mic_test(on); }
+
+Result<SpeechId> Client::say(const Speech& speech, std::chrono::milliseconds patience) {
+  const Speech mono = in_mono(speech);
+  return impl_->controller()->say(mono, patience);
+}
+Result<SpeechId> Client::play_on_net(const Speech& speech, const LocalTalker& talker) {
+  const Speech mono = in_mono(speech);
+  return impl_->controller()->play_on_net(mono, talker);
+}
+void Client::cancel(SpeechId speech) { impl_->controller()->cancel(speech); }
+
+Status Client::set_blocked_players(std::vector<std::string> players) {
+  return impl_->controller()->set_blocked_players(std::move(players));
+}
+Status Client::set_nets_off(const std::vector<std::string>& nets) {
+  return impl_->controller()->set_nets_off(nets);
+}
+Status Client::set_talker_signal(std::string_view player, TalkerSignal signal) {
+  return impl_->controller()->set_talker_signal(player, signal);
+}
+
+Status Client::set_listener(const Listener& listener) { return impl_->scene()->set_listener(listener); }
+Result<SoundId> Client::play(const Sound& sound, const PlayOptions& options) {
+  return impl_->controller()->play(sound, options, loop::now());
+}
+Result<SoundId> Client::play(std::shared_ptr<Source> source, const PlayOptions& options) {
+  return impl_->controller()->play(std::move(source), options, loop::now());
+}
+Status Client::set_position(SoundId sound, Vec3 position) {
+  return impl_->scene()->set_position(sound, position);
+}
+Status Client::set_gain(SoundId sound, float gain) { return impl_->scene()->set_gain(sound, gain); }
+void Client::stop(SoundId sound) { impl_->scene()->stop(sound); }
+float Client::music_gain() const noexcept { return impl_->audio.music_gain(); }
 
 }  // namespace wilco::sdk

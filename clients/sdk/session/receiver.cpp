@@ -1,8 +1,8 @@
-#include "clients/sdk/api/receiver.h"
+#include "clients/sdk/session/receiver.h"
 
 #include <fmt/format.h>
 
-#include "clients/sdk/api/net_choice.h"
+#include <utility>
 
 namespace wilco::sdk {
 namespace {
@@ -21,23 +21,54 @@ std::string subtitle_of(const Talker& talker, std::string_view net_name) {
 
 }  // namespace
 
-TransmissionId Receiver::start(const link::Speaker& speaker, bool local, std::string_view net_id, Time now) {
+void Receiver::set_nets(RoomSerial room, std::shared_ptr<const wire::Briefing> briefing) {
+  briefings_[room] = std::move(briefing);
+  restyle();
+}
+
+void Receiver::forget_nets(RoomSerial room) {
+  briefings_.erase(room);
+  restyle();
+}
+
+const wire::NetInfo* Receiver::net_of(const Heard& heard) const {
+  for (const auto& [room, briefing] : briefings_) {
+    if (heard.room.value_or(room) != room) continue;
+    if (const wire::NetInfo* net = find_net(briefing->nets, heard.net_key)) return net;
+  }
+  return nullptr;
+}
+
+TransmissionId Receiver::start(RoomSerial room, const link::Speaker& speaker, Time now) {
+  return open(room, speaker, {}, now);
+}
+
+TransmissionId Receiver::start_local(const link::Speaker& speaker, std::string_view net_id, Time now) {
+  return open(std::nullopt, speaker, net_id, now);
+}
+
+TransmissionId Receiver::open(std::optional<RoomSerial> room, const link::Speaker& speaker,
+                              std::string_view net_id, Time now) {
   const TransmissionId id{++started_};
-  const wire::NetInfo* net = find_net(briefing_.nets, speaker.net);
   Heard heard{{.transmission = id,
-               .net = net != nullptr ? net->id : std::string(net_id),
+               .net = std::string(net_id),
                .player = std::string(speaker.player),
                .callsign = std::string(speaker.callsign),
                .text = std::string(speaker.text),
-               .local = local},
+               .local = !room},
               speaker.talker,
-              net != nullptr ? *net : wire::NetInfo{}};
+              room,
+              speaker.net};
+  const wire::NetInfo* net = net_of(heard);
+  if (net != nullptr) {
+    heard.net = *net;
+    heard.talker.net = net->id;
+  }
   if (settings_.subtitles)
     heard.talker.subtitle = subtitle_of(heard.talker, net != nullptr ? net->name : net_id);
   send(id, VoiceMessage::Open{heard.talker_id, style_of(heard)}, now);
-  on_air_.emplace(id, heard);
-  board_.with([&](Board::State& state) { state.on_air.push_back(heard.talker); });
-  board_.raise(TransmissionStarted{std::move(heard.talker)});
+  events_.emplace_back(TransmissionStarted{heard.talker});
+  on_air_.emplace(id, std::move(heard));
   return id;
 }
 
@@ -52,41 +83,42 @@ void Receiver::quiet(TransmissionId id, std::int64_t first, std::int64_t last, T
   send(id, VoiceMessage::Quiet{first, last}, now);
 }
 
-void Receiver::bearing(TransmissionId id, const link::Bearing& bearing, Time now) {
+void Receiver::bearing(TransmissionId id, const link::Bearing& bearing) {
   const auto found = on_air_.find(id);
   if (found == on_air_.end()) return;
   found->second.bearing = bearing;
-  send(id, style_of(found->second), now);
+  send(id, style_of(found->second));
 }
 
 void Receiver::end(TransmissionId id, std::int64_t end, Time now) {
   const auto found = on_air_.find(id);
   if (found == on_air_.end()) return;
   send(id, VoiceMessage::End{end}, now);
-  Talker talker = std::move(on_air_.extract(found).mapped().talker);
-  board_.with([&](Board::State& state) {
-    std::erase_if(state.on_air, [&](const Talker& other) { return other.transmission == id; });
-  });
-  board_.raise(TransmissionEnded{std::move(talker)});
+  events_.emplace_back(TransmissionEnded{std::move(on_air_.extract(found).mapped().talker)});
 }
 
-void Receiver::set_signal(const std::string& player, TalkerSignal signal, Time now) {
+void Receiver::set_signal(const std::string& player, TalkerSignal signal) {
   if (signal.quality == 1 && signal.occlusion == 0) {
     signals_.erase(player);
   } else {
     signals_[player] = signal;
   }
   for (const auto& [id, heard] : on_air_) {
-    if (heard.talker.player == player) send(id, style_of(heard), now);
+    if (heard.talker.player == player) send(id, style_of(heard));
   }
 }
 
-void Receiver::restyle(Time now) {
+void Receiver::restyle() {
   for (auto& [id, heard] : on_air_) {
-    const wire::NetInfo* net = find_net(briefing_.nets, heard.talker.net);
+    const wire::NetInfo* net = net_of(heard);
     heard.net = net != nullptr ? *net : wire::NetInfo{};
-    send(id, style_of(heard), now);
+    send(id, style_of(heard));
   }
+}
+
+void Receiver::list_on_air(std::vector<Talker>& talkers) const {
+  talkers.resize(on_air_.size());
+  for (auto next = talkers.begin(); const auto& [id, heard] : on_air_) *next++ = heard.talker;
 }
 
 VoiceStyle Receiver::style_of(const Heard& heard) const {
@@ -117,39 +149,41 @@ VoiceStyle Receiver::style_of(const Heard& heard) const {
   return style;
 }
 
-void Receiver::send(TransmissionId id, const VoiceMessage::Body& body, Time now) {
+void Receiver::send(TransmissionId id, const VoiceMessage::Body& body, Time arrival) {
   if (stalled_) {
     if (exchange_.played.end() == pulled_) return;
     stalled_ = false;
     for (const auto& [open_id, heard] : on_air_) {
-      if (!enqueue(open_id, VoiceMessage::Open{heard.talker_id, style_of(heard)}, now)) return;
+      if (!enqueue(open_id, VoiceMessage::Open{heard.talker_id, style_of(heard)}, arrival)) return;
     }
   }
-  if (enqueue(id, body, now) && check_at_ == kNever) {
-    pulled_ = exchange_.played.end();
-    check_at_ = now + kPullPatience + dsp::to_duration(exchange_.pull_size);
-  }
+  queued_ = enqueue(id, body, arrival);
 }
 
-bool Receiver::enqueue(TransmissionId id, const VoiceMessage::Body& body, Time now) {
-  if (!exchange_.voice.try_enqueue({id, exchange_.generation, now, body})) stall();
+bool Receiver::enqueue(TransmissionId id, const VoiceMessage::Body& body, Time arrival) {
+  if (!exchange_.voice.try_enqueue({id, exchange_.generation, arrival, body})) stall();
   return !stalled_;
 }
 
 Time Receiver::poll(Time now) {
+  if (std::exchange(queued_, false) && check_at_ == kNever) watch_pulls(now);
   if (now < check_at_) return check_at_;
   check_at_ = kNever;
-  const dsp::Samples pulled = exchange_.played.end();
-  if (pulled == pulled_) {
+  if (exchange_.played.end() == pulled_) {
     stall();
   } else if (exchange_.voice.size_approx() > 0) {
-    pulled_ = pulled;
-    check_at_ = now + kPullPatience + dsp::to_duration(exchange_.pull_size);
+    watch_pulls(now);
   }
   return check_at_;
 }
 
+void Receiver::watch_pulls(Time now) {
+  pulled_ = exchange_.played.end();
+  check_at_ = now + kPullPatience + dsp::to_duration(exchange_.pull_size);
+}
+
 void Receiver::stall() {
+  queued_ = false;
   stalled_ = true;
   pulled_ = exchange_.played.end();
   check_at_ = kNever;

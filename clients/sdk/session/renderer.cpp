@@ -1,4 +1,4 @@
-#include "clients/sdk/api/renderer.h"
+#include "clients/sdk/session/renderer.h"
 
 namespace wilco::sdk {
 namespace {
@@ -21,15 +21,15 @@ void Renderer::set_format(Format format) {
   format_ = format;
 }
 
-void Renderer::pull(std::span<float> pcm, TalkerSink* sink) { pull_as(pcm, sink); }
-void Renderer::pull(std::span<std::int16_t> pcm, TalkerSink* sink) { pull_as(pcm, sink); }
+void Renderer::pull(std::span<float> pcm, TalkerSink* sink, Time now) { pull_as(pcm, sink, now); }
+void Renderer::pull(std::span<std::int16_t> pcm, TalkerSink* sink, Time now) { pull_as(pcm, sink, now); }
 
 dsp::Samples Renderer::at_mix_rate(std::size_t frames) const {
   return (static_cast<dsp::Samples>(frames) * dsp::kRate + format_.rate - 1) / format_.rate;
 }
 
 template <typename Sample>
-void Renderer::pull_as(std::span<Sample> pcm, TalkerSink* sink) {
+void Renderer::pull_as(std::span<Sample> pcm, TalkerSink* sink, Time now) {
   const auto channels = static_cast<std::size_t>(format_.channels);
   std::ranges::fill(pcm, Sample{});
   if (pcm.size() < channels) return;
@@ -37,8 +37,9 @@ void Renderer::pull_as(std::span<Sample> pcm, TalkerSink* sink) {
   scene_ = exchange_.scene.get();
   scene_.mix.mono = scene_.mix.mono || channels == 1;
   sink_ = sink;
+  pulled_at_ = now;
   pull_start_ = exchange_.played.end();
-  voices_.receive(pull_start_, pull_size_);
+  voices_.receive(pull_start_, pull_size_, now);
   pull_size_ = at_mix_rate(pcm.size() / channels);
 
   while (pcm.size() >= channels) {
@@ -71,7 +72,7 @@ void Renderer::mix_block(std::size_t frames) {
   mixer_.begin(frames, scene_.mix);
   voices_.render(mixer_,
                  {frames, static_cast<std::size_t>(position - pull_start_), now, scene_.depth, sink_});
-  sounds_.render(mixer_, frames, scene_);
+  sounds_.render(mixer_, frames, scene_, pulled_at_);
   dsp::Block centre{};
   if (mixer_.finish()) {
     for (std::size_t i = 0; i < frames; ++i) {

@@ -6,10 +6,10 @@
 
 #include <variant>
 
-#include "clients/sdk/api/latest.h"
 #include "clients/sdk/mix/mixer.h"
 #include "clients/sdk/mix/radio.h"
 #include "clients/sdk/playout/stream.h"
+#include "clients/sdk/session/latest.h"
 #include "libs/dsp/tape.h"
 #include "libs/model/ids.h"
 #include "wilco/audio.h"
@@ -23,7 +23,7 @@ struct VoiceStyle {
   bool has_offset = false;
 };
 
-// From the worker to pull(), about one transmission.
+// From the Session to pull(), about one transmission.
 struct VoiceMessage {
   struct Open {
     model::TalkerId talker{};
@@ -71,7 +71,7 @@ struct Exchange {
   std::atomic<float> limiter_gain = 1;
   std::array<std::atomic<std::uint64_t>, 4> fates{};  // By playout::Witness::Fate.
 
-  // Written by the worker. It raises the generation when pulls have stopped, which voids all it sent before.
+  // Written by the Session. It raises the generation when pulls have stopped, which voids all it sent before.
   moodycamel::ReaderWriterQueue<VoiceMessage> voice{1023};
   std::atomic<std::uint64_t> generation = 0;
 

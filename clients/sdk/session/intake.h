@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clients/sdk/api/exchange.h"
+#include "clients/sdk/session/exchange.h"
 #include "libs/dsp/downmix.h"
 #include "libs/dsp/resampler.h"
 

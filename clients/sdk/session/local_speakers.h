@@ -1,7 +1,7 @@
 #pragma once
 
-#include "clients/sdk/api/loopback.h"
 #include "clients/sdk/capture/announcer.h"
+#include "clients/sdk/session/loopback.h"
 
 namespace wilco::sdk {
 

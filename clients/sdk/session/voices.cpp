@@ -1,6 +1,4 @@
-#include "clients/sdk/api/voices.h"
-
-#include "libs/loop/loop.h"
+#include "clients/sdk/session/voices.h"
 
 namespace wilco::sdk {
 namespace {
@@ -27,16 +25,14 @@ void Voices::on_tick(playout::Tick /*tick*/, Fate fate, dsp::Samples /*offset*/)
   exchange_.fates[static_cast<std::size_t>(fate)].fetch_add(1, std::memory_order_relaxed);
 }
 
-void Voices::receive(dsp::Samples clock, dsp::Samples pull_size) {
+void Voices::receive(dsp::Samples clock, dsp::Samples pull_size, Time now) {
   adopt(exchange_.generation.load(std::memory_order_acquire));
-  if (exchange_.voice.peek() == nullptr) return;
-  const Time now = loop::now();  // Every platform serves this clock without entering the kernel.
   for (; const VoiceMessage* message = exchange_.voice.peek(); exchange_.voice.pop()) {
     adopt(message->generation);
     if (message->generation != generation_) continue;
     // It came at some point of the last pull's audio. Knowing which lets the margin be finer than a pull.
-    deliver(*message,
-            clock - std::clamp<dsp::Samples>(dsp::to_samples(now - message->arrival), 0, pull_size));
+    const Duration age = std::clamp<Duration>(now - message->arrival, {}, std::chrono::hours(1));
+    deliver(*message, clock - std::min(dsp::to_samples(age), pull_size));
   }
 }
 

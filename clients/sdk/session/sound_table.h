@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clients/sdk/api/exchange.h"
+#include "clients/sdk/session/exchange.h"
 
 namespace wilco::sdk {
 
@@ -16,14 +16,14 @@ class SoundTable {
   SoundTable& operator=(const SoundTable&) = delete;
 
   // The game's side.
-  Result<SoundId> play(Content content, const PlayOptions& options);
+  Result<SoundId> play(Content content, const PlayOptions& options, Time now);
   void set_position(SoundId id, const Vec3& position);
   void set_gain(SoundId id, float gain);
   void stop(SoundId id);
   void set_layers(const Layers& layers);
 
   // The pulling thread's side.
-  void render(mix::Mixer& mixer, std::size_t frames, const Scene& scene);
+  void render(mix::Mixer& mixer, std::size_t frames, const Scene& scene, Time now);
 
  private:
   static constexpr std::size_t kSlots = 256;

@@ -1,4 +1,4 @@
-#include "clients/sdk/api/reasons.h"
+#include "clients/sdk/session/reasons.h"
 
 #include <array>
 

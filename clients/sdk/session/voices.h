@@ -1,7 +1,7 @@
 #pragma once
 
-#include "clients/sdk/api/exchange.h"
 #include "clients/sdk/playout/link_memory.h"
+#include "clients/sdk/session/exchange.h"
 
 namespace wilco::sdk {
 
@@ -11,8 +11,8 @@ class Voices : playout::Witness {
  public:
   Voices(Exchange& exchange, int count);
 
-  // Takes in what the worker has sent. A pull of `pull_size` starts at `clock`.
-  void receive(dsp::Samples clock, dsp::Samples pull_size);
+  // Takes in what the Receiver has sent. A pull of `pull_size` starts at `clock`.
+  void receive(dsp::Samples clock, dsp::Samples pull_size, Time now);
 
   struct Block {
     std::size_t frames = 0;

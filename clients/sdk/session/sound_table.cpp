@@ -1,6 +1,4 @@
-#include "clients/sdk/api/sound_table.h"
-
-#include "libs/loop/loop.h"
+#include "clients/sdk/session/sound_table.h"
 
 namespace wilco::sdk {
 namespace {
@@ -69,14 +67,17 @@ SoundTable::~SoundTable() {
   for (const Slot& slot : slots_) stop(slot.id);
 }
 
-Result<SoundId> SoundTable::play(Content content, const PlayOptions& options) {
+Result<SoundId> SoundTable::play(Content content, const PlayOptions& options, Time now) {
+  for (Slot& slot : std::span(slots_).first(used_)) {
+    if (slot.is_stale(now)) slot.withdraw();
+  }
   Slot* slot = sweep();
   if (slot == nullptr) return Error{ErrorCode::kLimitReached, "at most 256 sounds can play at once"};
   const auto index = static_cast<std::size_t>(slot - slots_.data());
   slot->id = SoundId{++played_ * kSlots + index};
   slot->content = std::move(content);
   slot->options = options;
-  slot->queued = loop::now();
+  slot->queued = now;
   slot->stopping = false;
   slot->gain = options.gain;
   slot->placed = false;
@@ -91,10 +92,8 @@ Result<SoundId> SoundTable::play(Content content, const PlayOptions& options) {
 
 // Lets go of what has ended, and returns the first free slot.
 SoundTable::Slot* SoundTable::sweep() {
-  const Time now = loop::now();
   Slot* first = nullptr;
   for (Slot& slot : std::span(slots_).first(std::min(used_ + 1, kSlots))) {
-    if (slot.is_stale(now)) slot.withdraw();
     if (slot.state != State::kFree) continue;
     slot.content = {};
     if (first == nullptr) first = &slot;
@@ -132,13 +131,13 @@ void SoundTable::set_layers(const Layers& layers) {
   layers_ = layers;
 }
 
-void SoundTable::render(mix::Mixer& mixer, std::size_t frames, const Scene& scene) {
+void SoundTable::render(mix::Mixer& mixer, std::size_t frames, const Scene& scene, Time now) {
   for (Slot& slot : std::span(slots_).first(used_)) {
     State state = slot.state;
     if (state == State::kQueued && slot.state.compare_exchange_strong(state, State::kPlaying)) {
       slot.cursor = 0;
       slot.fader = {};
-      state = slot.is_stale(loop::now()) ? State::kFree : State::kPlaying;
+      state = slot.is_stale(now) ? State::kFree : State::kPlaying;
       if (state == State::kFree) slot.state = state;
     }
     if (state == State::kPlaying && !render(slot, mixer, frames, scene)) slot.state = State::kFree;

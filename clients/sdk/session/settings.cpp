@@ -6,7 +6,7 @@
 #include <array>
 #include <charconv>
 
-#include "clients/sdk/api/checks.h"
+#include "clients/sdk/session/checks.h"
 #include "libs/model/text.h"
 
 namespace wilco::sdk {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "clients/sdk/api/sound_table.h"
-#include "clients/sdk/api/voices.h"
+#include "clients/sdk/session/sound_table.h"
+#include "clients/sdk/session/voices.h"
 #include "libs/dsp/resampler.h"
 
 namespace wilco::sdk {
@@ -14,12 +14,12 @@ class Renderer {
   // It allocates.
   void set_format(Format format);
 
-  void pull(std::span<float> pcm, TalkerSink* sink);
-  void pull(std::span<std::int16_t> pcm, TalkerSink* sink);
+  void pull(std::span<float> pcm, TalkerSink* sink, Time now);
+  void pull(std::span<std::int16_t> pcm, TalkerSink* sink, Time now);
 
  private:
   template <typename Sample>
-  void pull_as(std::span<Sample> pcm, TalkerSink* sink);
+  void pull_as(std::span<Sample> pcm, TalkerSink* sink, Time now);
   std::span<const float> next_output(std::size_t most_frames);
   void mix_block(std::size_t frames);
   dsp::Samples at_mix_rate(std::size_t frames) const;
@@ -41,6 +41,7 @@ class Renderer {
   dsp::Samples pull_start_ = 0;
   dsp::Samples pull_size_ = 0;
   TalkerSink* sink_ = nullptr;
+  Time pulled_at_;
 };
 
 }  // namespace wilco::sdk

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "clients/sdk/api/receiver.h"
 #include "clients/sdk/capture/uplink.h"
+#include "clients/sdk/session/receiver.h"
 
 namespace wilco::sdk {
 
@@ -23,8 +23,8 @@ class Loopback final : public capture::Uplink {
   void begin(model::NetKey net, std::string_view text, Time now) override {
     const Identity who = identify_();
     const model::TalkerId talker{std::hash<std::string>{}(who.player)};
-    id_ = receiver_.start({talker, net, who.player, who.callsign, text}, true, who.net_id, now);
-    if (who.bearing) receiver_.bearing(id_, *who.bearing, now);
+    id_ = receiver_.start_local({talker, net, who.player, who.callsign, text}, who.net_id, now);
+    if (who.bearing) receiver_.bearing(id_, *who.bearing);
     tick_ = 0;
     resumes_ = true;
   }

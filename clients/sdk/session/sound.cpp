@@ -1,6 +1,6 @@
 #include <numbers>
 
-#include "clients/sdk/api/checks.h"
+#include "clients/sdk/session/checks.h"
 #include "libs/dsp/downmix.h"
 #include "libs/dsp/resampler.h"
 #include "wilco/audio.h"

@@ -1,4 +1,4 @@
-#include "clients/sdk/api/checks.h"
+#include "clients/sdk/session/checks.h"
 
 #include <fmt/format.h>
 

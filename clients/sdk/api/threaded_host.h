@@ -1,0 +1,35 @@
+#pragma once
+
+#include <condition_variable>
+
+#include "clients/sdk/api/worker.h"
+#include "clients/sdk/session/controller.h"
+
+namespace wilco::sdk {
+
+// Runs a Session on a Worker's thread, with the system's clock, sockets and randomness. Its own methods are
+// safe on any other thread, and only the constructor and destructor wait for the worker.
+class ThreadedHost final : public SessionHost, Transport {
+ public:
+  ThreadedHost(std::shared_ptr<Worker> worker, Exchange& exchange);
+  ~ThreadedHost() override;
+
+  void post(Command command) override;
+  SessionState state() const override;
+  std::optional<Event> take_event(std::chrono::milliseconds timeout);
+
+ private:
+  std::unique_ptr<link::Network> make_network(link::Link& link) override;
+  void poll();
+
+  std::shared_ptr<Worker> worker_;
+  // Only the worker's thread touches these two.
+  std::optional<Session> session_;
+  std::optional<loop::Timer> timer_;
+
+  mutable std::mutex inbox_mutex_;
+  std::condition_variable has_event_;
+  Inbox inbox_;
+};
+
+}  // namespace wilco::sdk

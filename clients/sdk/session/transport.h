@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+
+#include "clients/sdk/link/link.h"
+
+namespace wilco::sdk {
+
+// The host's network, as a Session sees it: sockets, a browser's data channels, or a simulation.
+class Transport {
+ public:
+  virtual ~Transport() = default;
+
+  // Paths for one room's link, which is not constructed yet. The host gives what arrives on them to `link`,
+  // and then polls the Session. The link is destroyed first.
+  virtual std::unique_ptr<link::Network> make_network(link::Link& link) = 0;
+};
+
+}  // namespace wilco::sdk

@@ -93,9 +93,10 @@ struct RoomUpdate {
   // In place of `nets`, and applied in its turn: the server's table, of which all rooms share one copy. It
   // ends the room's earlier memberships, so `memberships` then lists every way in which the room differs.
   std::shared_ptr<const NetTable> shared_nets;
-  // Only sessions and endings, to be kept until the room's next snapshot without this flag, which they are
-  // part of. With `snapshot`, it is the first such piece. SnapshotAssembler takes these; no worker sees one.
+  // An update with many sessions sends most of them ahead, in pieces that hold nothing else. UpdateAssembler
+  // joins them, so no worker sees either flag.
   bool is_piece = false;
+  bool follows_pieces = false;  // The pieces since the last one without this flag are part of it.
 };
 
 // Where a room lives. Every relay knows every room's, so that any can redirect. A worker that holds the

@@ -28,7 +28,8 @@ struct RelayHello {
   // Since 0.3. It takes shared nets, pieces of snapshots and probe addresses, acknowledges by `sequence`, and
   // reports arrivals, redirects and stranded rooms.
   bool extended = false;
-  Revision last_revision{};  // The highest that any leader has sent to this process.
+  Revision last_revision{};       // The highest that any leader has sent to this process.
+  bool name_was_refused = false;  // Control has told it that another process has its name.
 };
 
 struct LinkQuality {

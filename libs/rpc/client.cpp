@@ -31,9 +31,10 @@ grpc::Channel* given_time_to_reconnect(grpc::Channel& channel) {
 
 }  // namespace
 
-Client::Client(config::Credentials credentials) : credentials_(std::move(credentials)) {
+Client::Client(config::Credentials credentials, const std::string& tls_name)
+    : credentials_(std::move(credentials)) {
   for (const model::Address& address : credentials_.addresses) {
-    channels_.push_back(open_channel(address, credentials_.ca));
+    channels_.push_back(open_channel(address, credentials_.ca, tls_name));
   }
 }
 

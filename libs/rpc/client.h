@@ -22,7 +22,8 @@ using Message = google::protobuf::Message;
 // been unavailable, calls go to the credentials' next address.
 class Client {
  public:
-  explicit Client(config::Credentials credentials);
+  // With `tls_name`, control's certificate must be for that name, and not for the address's host.
+  explicit Client(config::Credentials credentials, const std::string& tls_name = {});
 
   // Tries again while control is unavailable, until the timeout.
   Status call(const Message& request, Message& response, std::chrono::milliseconds timeout);

@@ -105,7 +105,7 @@ void Metrics::show_state(const World* world) {
   leader_.Set(1);
   term_.Set(world->clock.term);
   rooms_.Set(world->state.rooms.size());
-  unplaced_rooms_.Set(world->fleet.homeless_count());
+  unplaced_rooms_.Set(world->fleet.unplaced_count());
   sessions_.Set(world->state.sessions.size());
   connected_.Set(world->state.connected);
   relays_.Set(world->fleet.attached_count());

@@ -28,7 +28,7 @@ void Control::set_time(Time now, WallTime wall) {
   const Duration gap = now - std::exchange(world_.clock.now, now);
   world_.clock.wall = wall;
   if (gap <= kOwnPause) return;
-  world_.fleet.excuse_pause(gap);
+  world_.fleet.discount_pause(gap);
   if (gap > kConnectionStaleAfter) restart_expiry_clocks(world_);
 }
 

@@ -48,7 +48,7 @@ void expire_idle(World& world) {
   for (auto at = world.state.rooms.begin(); at != world.state.rooms.end();) {
     Room& room = (at++)->second;
     // Nobody can connect to a room that has no relay, so that time is not held against them.
-    if (world.fleet.is_homeless(room.record.name)) room.active_at = world.clock.now;
+    if (world.fleet.is_unplaced(room.record.name)) room.active_at = world.clock.now;
     if (room.check_at <= world.clock.now && world.state.mark() < enough) check_room(world, room);
   }
 }

@@ -177,7 +177,7 @@ std::vector<std::string> Fleet::tick() {
   return silent;
 }
 
-void Fleet::excuse_pause(Duration pause) {
+void Fleet::discount_pause(Duration pause) {
   settle_at_ += pause;
   for (auto& [name, relay] : relays) relay.heard_at = std::min(clock_.now, relay.heard_at + pause);
 }

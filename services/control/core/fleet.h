@@ -84,17 +84,19 @@ class Fleet {
   // Returns the relays that it gave up on.
   std::vector<std::string> tick();
   // Control itself stood still, so that silence says nothing of the relays.
-  void excuse_pause(Duration pause);
+  void discount_pause(Duration pause);
 
   void open(const std::string& room, const std::string& region);
   void resize(Site& site, std::size_t sessions);
   void close(const std::string& room);
 
   // The room's worker, then other relays, then the entry addresses.
-  std::vector<model::Address> ways_in(const std::string& room) const;
+  std::vector<model::Address> token_addresses(const std::string& room) const;
+  // False if a token with these addresses is of no use any more, and one with token_addresses() would be.
+  bool leads_to_live_relay(const std::vector<model::Address>& addresses) const;
   std::vector<model::Address> entry_addresses() const;
-  bool is_homeless(const std::string& room) const { return homeless_.contains(room); }
-  std::size_t homeless_count() const { return homeless_.size(); }
+  bool is_unplaced(const std::string& room) const { return homeless_.contains(room); }
+  std::size_t unplaced_count() const { return homeless_.size(); }
   std::size_t attached_count() const;
   std::size_t draining_count() const;  // Of those attached.
   // For each relay: the rooms whose home it is, and those that it is handing over.

@@ -175,13 +175,23 @@ void Fleet::shed(Worker& worker) {
   if (slot && slot->relay->workers[slot->worker].load.busy < kCool) move(*chosen, *slot);
 }
 
-std::vector<model::Address> Fleet::ways_in(const std::string& room) const {
+std::vector<model::Address> Fleet::token_addresses(const std::string& room) const {
   std::vector<model::Address> addresses;
   const Site& site = sites.at(room);
   const std::size_t own_share = wire::kMaxTokenAddresses / 2;
   if (site.home) add_new(addresses, site.home->relay->record.workers[site.home->worker], own_share);
   add_relays(addresses);
   return addresses;
+}
+
+bool Fleet::leads_to_live_relay(const std::vector<model::Address>& addresses) const {
+  const auto is_listed = [&](const std::vector<model::Address>& live) {
+    return std::ranges::find_first_of(live, addresses) != live.end();
+  };
+  if (!settled_ || attached_count() == 0 || is_listed(options_.entry_addresses)) return true;
+  return std::ranges::any_of(relays, [&](const auto& entry) {
+    return entry.second.attached && std::ranges::any_of(entry.second.record.workers, is_listed);
+  });
 }
 
 std::vector<model::Address> Fleet::entry_addresses() const {

@@ -109,7 +109,7 @@ Result<SessionRecord> new_session(World& world, const Room& room, const SessionS
   copy_fields(record, spec, SessionMask().set());
   WILCO_TRY(validate_session(world, record.session));
   world.fleet.open(record.room, room.record.region);
-  for (const model::Address& address : world.fleet.ways_in(record.room)) {
+  for (const model::Address& address : world.fleet.token_addresses(record.room)) {
     record.token_relays += (record.token_relays.empty() ? "" : " ") + model::to_string(address);
   }
   if (record.token_relays.empty()) {

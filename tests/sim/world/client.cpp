@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "tests/sim/world/relay.h"
+#include "libs/wire/codec.h"
 
 namespace wilco::sim {
 namespace {
@@ -12,35 +12,24 @@ constexpr std::size_t kFrameBytes = 60;
 }  // namespace
 
 Client::Client(World& world, wire::Token token, const LinkProfile& profile)
-    : up(profile, world.random.next<std::uint64_t>()),
-      down(profile, world.random.next<std::uint64_t>()),
+    : ClientNetwork(world, profile),
       world_(world),
-      id_(static_cast<std::uint32_t>(world.clients.size())),
       random_(world.random.next<std::uint64_t>()),
       alarm_(world, [this] { act([](link::Link& link, Time now) { link.poll(now); }); }) {
-  world.clients.push_back(this);
   link::Observer& observer = *this;
   link::Network& network = *this;
   link_.emplace(std::move(token), observer, network, random_);
   alarm_.set(link_->next_deadline());
 }
 
-Client::~Client() { world_.clients[id_] = nullptr; }
-
 void Client::act(const std::function<void(link::Link&, Time)>& action) {
   action(*link_, world_.now());
   alarm_.set(link_->next_deadline());
 }
 
-void Client::schedule(Time when, std::function<void(link::Link&, Time)> action) {
-  world_.at(when, [&world = world_, id = id_, action = std::move(action)] {
-    if (Client* self = world.clients[id]) self->act(action);
-  });
-}
-
 void Client::key_down(std::string_view net, std::int64_t frames, std::string_view text) {
   ++key_presses_;
-  next_utterance_ = {.client = id_, .net = model::net_key(net)};
+  next_utterance_ = {.client = id(), .net = model::net_key(net)};
   frames_to_say_ = frames;
   act([&](link::Link& link, Time now) {
     link.begin_transmission(model::net_key(net), text, now);
@@ -67,66 +56,6 @@ void Client::tick(link::Link& link, Time now) {
   schedule(now + tick_length, [this, press = key_presses_](link::Link& same_link, Time then) {
     if (press == key_presses_) tick(same_link, then);
   });
-}
-
-void Client::open(const link::Route& route) {
-  schedule(world_.now(), [this, route](link::Link& link, Time now) {
-    const link::PathId path{++last_number_};
-    sockets_[path] = {route, last_number_};
-    link.on_path(route, path, now);
-  });
-}
-
-std::vector<Time> Client::arrivals(BadLink& direction, bool over_tcp) const {
-  if (over_tcp && direction.profile.loss < 1) return {world_.now() + direction.profile.delay};
-  return udp_blocked ? std::vector<Time>{} : direction.arrivals(world_.now());
-}
-
-void Client::send(link::PathId path, Bytes datagram) {
-  if (on_send) on_send(datagram);
-  const Socket& socket = sockets_.at(path);
-  const auto found = world_.relays.find(socket.route.address);
-  if (found == world_.relays.end() || socket.port == 0 || cannot_reach.contains(socket.route.address)) return;
-  if (cannot_send_to.contains(socket.route.address)) return;
-  const bool over_tcp = socket.route.carrier == link::Carrier::kTcp;
-  for (const Time when : arrivals(up, over_tcp)) {
-    world_.at(when, [&world = world_, &relay = *found->second, id = id_, path,
-                     from = path_of({id_, socket.port}, over_tcp),
-                     bytes = ByteVector(datagram.begin(), datagram.end())] {
-      if (relay.unreachable) return;
-      if (relay.is_running()) return relay.receive(from, bytes);
-      if (Client* self = world.clients[id]) {
-        self->schedule(world.now() + self->down.profile.delay,
-                       [path](link::Link& link, Time now) { link.on_path_refused(path, now); });
-      }
-    });
-  }
-}
-
-void Client::carry_down(std::uint32_t port, bool over_tcp, Bytes datagram) {
-  for (const Time when : arrivals(down, over_tcp)) {
-    schedule(when,
-             [this, port, bytes = ByteVector(datagram.begin(), datagram.end())](link::Link& link, Time now) {
-               const auto socket =
-                   std::ranges::find(sockets_, port, [](const auto& item) { return item.second.port; });
-               if (socket == sockets_.end() || cannot_reach.contains(socket->second.route.address)) return;
-               if (cannot_hear.contains(socket->second.route.address)) return;
-               link.on_datagram(socket->first, bytes, now);
-             });
-  }
-}
-
-void Client::rebind() {
-  for (auto& [path, socket] : sockets_) socket.port = ++last_number_;
-}
-
-void Client::change_network() {
-  for (auto& [path, socket] : sockets_) socket.port = 0;
-}
-
-bool Client::uses_tcp() const {
-  return std::ranges::any_of(
-      sockets_, [](const auto& item) { return item.second.route.carrier == link::Carrier::kTcp; });
 }
 
 std::size_t Client::frames_heard() const {

@@ -2,10 +2,8 @@
 
 #include <set>
 
-#include "clients/sdk/link/link.h"
 #include "libs/model/limits.h"
-#include "tests/sim/world/bad_link.h"
-#include "tests/sim/world/world.h"
+#include "tests/sim/world/client_network.h"
 
 namespace wilco::sim {
 
@@ -32,39 +30,23 @@ struct Heard {
 };
 
 // A real Link behind a bad link, which remembers all that it is told.
-class Client final : link::Network, link::Observer {
+class Client final : public ClientNetwork, link::Observer {
  public:
   Client(World& world, wire::Token token, const LinkProfile& profile = kWired);
-  ~Client() override;
 
   // Sends a frame every tick, the first now, until key_up() or `frames` have gone.
   void key_down(std::string_view net, std::int64_t frames = INT64_MAX, std::string_view text = {});
   void key_up();
   // Lets the test call the Link.
-  void act(const std::function<void(link::Link&, Time)>& action);
+  void act(const std::function<void(link::Link&, Time)>& action) override;
   const link::Link& link() const { return *link_; }
-
-  // A NAT gives every socket a new port.
-  void rebind();
-  // The sockets that are open go dead, as when the machine changes network.
-  void change_network();
-  void carry_down(std::uint32_t port, bool over_tcp, Bytes datagram);
-  bool uses_tcp() const;
 
   std::size_t frames_heard() const;
   // Frees what it has heard. No stream may be open.
   void forget();
-  std::uint32_t id() const { return id_; }
 
-  BadLink up;
-  BadLink down;
-  bool udp_blocked = false;
   bool silent = false;  // With the key down.
   Duration tick_length = model::kTick;
-  std::set<model::Address> cannot_reach;    // Both ways.
-  std::set<model::Address> cannot_hear;     // Only what comes from there is lost.
-  std::set<model::Address> cannot_send_to;  // Only what goes there is lost.
-  std::function<void(Bytes)> on_send;
   std::function<void(const Utterance&)> on_utterance;
 
   std::vector<Heard> heard;
@@ -76,15 +58,6 @@ class Client final : link::Network, link::Observer {
   int reconnections = 0;
 
  private:
-  struct Socket {
-    link::Route route;
-    std::uint32_t port = 0;  // 0 is dead.
-  };
-
-  void open(const link::Route& route) override;
-  void send(link::PathId path, Bytes datagram) override;
-  void close(link::PathId path) override { sockets_.erase(path); }
-
   void on_connected(std::string_view relay) override { relays_joined.emplace_back(relay); }
   void on_reconnecting() override { ++reconnections; }
   void on_closed(model::CloseReason reason, std::string_view message) override;
@@ -98,17 +71,11 @@ class Client final : link::Network, link::Observer {
   void on_bearing(link::StreamId stream, const link::Bearing& bearing) override;
   void on_stream_end(link::StreamId stream, std::int64_t end, Time now) override;
 
-  // Runs it at `when`, if this client still exists.
-  void schedule(Time when, std::function<void(link::Link&, Time)> action);
-  std::vector<Time> arrivals(BadLink& direction, bool over_tcp) const;
   void tick(link::Link& link, Time now);
   Heard& heard_as(link::StreamId stream) { return heard.at(streams_.at(stream)); }
 
   World& world_;
-  std::uint32_t id_;
   testing::SeededRandom random_;
-  std::map<link::PathId, Socket> sockets_;
-  std::uint32_t last_number_ = 0;
   std::map<link::StreamId, std::size_t> streams_;
   std::optional<Utterance> next_utterance_;
   std::int64_t frames_to_say_ = 0;

@@ -1,6 +1,6 @@
 #include "tests/sim/world/relay.h"
 
-#include "tests/sim/world/client.h"
+#include "tests/sim/world/client_network.h"
 
 namespace wilco::sim {
 

@@ -10,7 +10,7 @@
 
 namespace wilco::sim {
 
-class Client;
+class ClientNetwork;
 class Relay;
 
 // Virtual time, and who is where.
@@ -27,7 +27,7 @@ class World {
 
   testing::SeededRandom random;
   std::map<model::Address, Relay*> relays;
-  std::vector<Client*> clients;  // Null once gone.
+  std::vector<ClientNetwork*> clients;  // Null once gone.
 
  private:
   struct Event {

@@ -109,8 +109,11 @@ struct Placement {
 
 // Applied in the order of the fields. One with only a revision is a heartbeat.
 struct Feed {
-  Revision revision{};    // With this applied, the relay has all that concerns it up to here.
-  bool snapshot = false;  // Placements and rooms that it does not list are gone.
+  // With this applied, the relay has all that concerns it up to here. It may have later changes too.
+  Revision revision{};
+  // Placements and rooms that it does not list are gone. An empty update at epoch 0 lists a room whose own
+  // snapshot is still to come.
+  bool snapshot = false;
   std::optional<std::vector<ClusterSecret>> secrets;    // All of them.
   std::optional<std::vector<Address>> entry_addresses;  // Where a client that lost its relay can ask.
   std::vector<std::string> closed_rooms;
@@ -118,8 +121,6 @@ struct Feed {
   std::vector<Placement> placements;
   // Workers that no player is known to reach. A few clients are asked to say hello there. All of them.
   std::optional<std::vector<Address>> probe_addresses;
-  // What the relay acknowledges. It runs ahead of `revision` while control still owes it some rooms.
-  Revision sequence{};
   bool has_successor = false;  // Another relay takes rooms, or will once players can reach it.
   bool lease_lapsed = false;   // Control cannot renew its lease, so another replica may be leading.
 };

@@ -25,8 +25,8 @@ struct RelayHello {
   std::vector<HeldRoom> rooms;                // What it is serving already.
   bool draining = false;
   bool takes_memberships = true;  // Else it is sent the whole table for each. A fleet may mix versions.
-  // Since 0.3. It takes shared nets, pieces of snapshots and probe addresses, acknowledges by `sequence`, and
-  // reports arrivals, redirects and stranded rooms.
+  // False from a 0.2.0 relay. It takes shared nets, updates in pieces and probe addresses, and reports
+  // hellos, uplinks, redirects and stranded rooms.
   bool extended = false;
   Revision last_revision{};       // The highest that any leader has sent to this process.
   bool name_was_refused = false;  // Control has told it that another process has its name.

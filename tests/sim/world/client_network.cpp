@@ -39,6 +39,9 @@ void ClientNetwork::send(link::PathId path, Bytes datagram) {
   const auto found = world_.relays.find(socket.route.address);
   if (found == world_.relays.end() || socket.port == 0 || cannot_reach.contains(socket.route.address)) return;
   if (cannot_send_to.contains(socket.route.address)) return;
+  if (world_.now() <
+      reachable_at_.try_emplace(socket.route.address, world_.now() + slow_to_move).first->second)
+    return;
   const bool over_tcp = socket.route.carrier == link::Carrier::kTcp;
   for (const Time when : arrivals(up, over_tcp)) {
     world_.at(when, [&world = world_, &relay = *found->second, id = id_, path,

@@ -32,6 +32,8 @@ class ClientNetwork : public link::Network {
   std::set<model::Address> cannot_reach;    // Both ways.
   std::set<model::Address> cannot_hear;     // Only what comes from there is lost.
   std::set<model::Address> cannot_send_to;  // Only what goes there is lost.
+  // What it sends to an address is lost for this long after its first try there. Set it once it has joined.
+  Duration slow_to_move{};
   std::function<void(Bytes)> on_send;
 
  protected:
@@ -53,6 +55,7 @@ class ClientNetwork : public link::Network {
   World& world_;
   std::uint32_t id_;
   std::map<link::PathId, Socket> sockets_;
+  std::map<model::Address, Time> reachable_at_;
   std::uint32_t last_number_ = 0;
 };
 

@@ -41,6 +41,12 @@ void Relay::receive(const relay::Path& path, Bytes datagram) {
   alarm_.set(engine_->next_deadline());
 }
 
+model::WorkerLoad Relay::load() const {
+  return {.connections = static_cast<std::uint32_t>(counters_.connections.get()),
+          .hellos = static_cast<std::uint64_t>(counters_.genuine_hellos.get()),
+          .uplinks = static_cast<std::uint64_t>(counters_.genuine_uplinks.get())};
+}
+
 void Relay::poll() {
   if (!engine_) return;
   engine_->poll(world_.now());
@@ -52,7 +58,8 @@ void Relay::send(const relay::Path& path, std::size_t size) {
   if (on_send) on_send(path, datagram);
   Endpoint to;
   wire::Reader{path.bytes}(to.client, to.port);
-  if (unreachable || to.client >= world_.clients.size() || world_.clients[to.client] == nullptr) return;
+  if (unreachable || replies_are_lost) return;
+  if (to.client >= world_.clients.size() || world_.clients[to.client] == nullptr) return;
   world_.clients[to.client]->carry_down(to.port, path.over_tcp, datagram);
 }
 

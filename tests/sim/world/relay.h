@@ -30,9 +30,11 @@ class Relay final : relay::Outlet {
   bool is_running() const { return engine_.has_value(); }
   relay::Engine& engine() { return *engine_; }
   const relay::Counters& counters() const { return counters_; }
+  model::WorkerLoad load() const;
   const model::Address& address() const { return address_; }
 
   bool unreachable = false;  // Datagrams vanish, both ways.
+  bool replies_are_lost = false;
   std::vector<model::SessionEvent> events;
   std::function<void(const relay::Path&, Bytes)> on_send;
 

@@ -51,7 +51,7 @@ build_openssl() {
   local without=(shared module dso engine legacy deprecated tests autoload-config ui-console sock dgram async
     ssl tls dtls cmp cms comp ct ocsp srp srtp ts dh dsa ec2m sm2 sm3 sm4 aria bf blake2 camellia cast chacha
     cmac des idea md4 mdc2 ocb poly1305 rc2 rc4 rmd160 scrypt seed siphash siv whirlpool)
-  CC=gcc-posix ./Configure mingw64 --cross-compile-prefix=$host- --prefix="$prefix" --libdir=lib -O2 \
+  CC=gcc-posix ./Configure mingw64 --cross-compile-prefix="$host-" --prefix="$prefix" --libdir=lib -O2 \
     "${without[@]/#/no-}"
   make build_generated
   make -j "$(nproc)" libcrypto.a
@@ -69,8 +69,8 @@ build_fmtlib() { with_cmake -DFMT_DOC=OFF -DFMT_TEST=OFF; }
 build_yaml-cpp() { with_cmake -DYAML_CPP_BUILD_TOOLS=OFF -DYAML_CPP_BUILD_CONTRIB=OFF -DYAML_CPP_BUILD_TESTS=OFF; }
 
 build_libogg() {
-  ./configure --host=$host --prefix="$prefix" --disable-shared --disable-dependency-tracking \
-    --disable-maintainer-mode CC=$host-gcc-posix CFLAGS=-O2
+  ./configure --host="$host" --prefix="$prefix" --disable-shared --disable-dependency-tracking \
+    --disable-maintainer-mode CC="$host-gcc-posix" CFLAGS=-O2
   make -j "$(nproc)" install
 }
 

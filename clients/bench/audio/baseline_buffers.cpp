@@ -1,6 +1,7 @@
 #include <opus.h>
 #include <speex/speex_jitter.h>
 
+#include <memory>
 #include <stdexcept>
 
 #include "clients/bench/audio/buffers.h"
@@ -57,9 +58,9 @@ class Recorder {
 };
 
 // Starts 60 ms after the first frame to arrive, and never adapts.
-class FixedBuffer final : public Buffer {
+class FixedBuffer {
  public:
-  Playback play(const Delivery& delivery) override {
+  Playback play(const Delivery& delivery) {
     Recorder recorder(delivery);
     if (delivery.arrivals.empty()) return recorder.finish();
     std::vector<std::optional<dsp::Samples>> arrival(delivery.frames.size());
@@ -81,9 +82,9 @@ class FixedBuffer final : public Buffer {
 
 // speexdsp's buffer, driven by Mumble's rules: 10 ms steps and margin; a new buffer for each transmission and
 // after 110 ms of misses; a prefill up to the talker's recent peak; adjustments only on misses and in quiet.
-class SpeexBuffer final : public Buffer {
+class SpeexBuffer {
  public:
-  Playback play(const Delivery& delivery) override {
+  Playback play(const Delivery& delivery) {
     Recorder recorder(delivery);
     jitter_.reset();
     bool has_spoken = false;
@@ -165,7 +166,12 @@ class SpeexBuffer final : public Buffer {
 
 }  // namespace
 
-std::unique_ptr<Buffer> make_speex_buffer() { return std::make_unique<SpeexBuffer>(); }
-std::unique_ptr<Buffer> make_fixed_buffer() { return std::make_unique<FixedBuffer>(); }
+std::vector<Playback> play_speexdsp(const std::vector<Delivery>& deliveries) {
+  return play_in_turn<SpeexBuffer>(deliveries);
+}
+
+std::vector<Playback> play_fixed(const std::vector<Delivery>& deliveries) {
+  return play_in_turn<FixedBuffer>(deliveries);
+}
 
 }  // namespace wilco::bench

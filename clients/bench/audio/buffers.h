@@ -2,39 +2,27 @@
 
 // Jitter buffers in virtual time. Each is pulled every 10 ms, and given one talker's transmissions in turn.
 
-#include <memory>
-#include <optional>
-
-#include "clients/bench/audio/speech.h"
+#include "clients/bench/audio/delivery.h"
 
 namespace wilco::bench {
 
-// Times are samples since the transmission's first frame was sent.
-struct Delivery {
-  std::vector<ByteVector> frames;
-  struct Arrival {
-    dsp::Samples at = 0;
-    std::size_t tick = 0;
-  };
-  std::vector<Arrival> arrivals;  // In order of time.
-  dsp::Samples end_marker = 0;    // When the first copy comes.
-  dsp::Samples first_pull = 0;
-};
+using PlayFunction = std::vector<Playback> (*)(const std::vector<Delivery>& deliveries);
 
-struct Playback {
-  std::vector<std::optional<dsp::Samples>> played_at;  // By tick. Absent: never.
-  dsp::Samples concealing = 0;
-  Pcm pcm;
-};
+std::vector<Playback> play_wilco(const std::vector<Delivery>& deliveries);
+std::vector<Playback> play_speexdsp(const std::vector<Delivery>& deliveries);
+std::vector<Playback> play_fixed(const std::vector<Delivery>& deliveries);
+// WebRTC's, in the program wilco-bench-neteq.
+std::vector<Playback> play_neteq(const std::vector<Delivery>& deliveries);
+// Throws, saying how to get it, unless that program has been built.
+void require_neteq();
 
-class Buffer {
- public:
-  virtual ~Buffer() = default;
-  virtual Playback play(const Delivery& delivery) = 0;
-};
-
-std::unique_ptr<Buffer> make_wilco_buffer();
-std::unique_ptr<Buffer> make_speex_buffer();
-std::unique_ptr<Buffer> make_fixed_buffer();
+template <typename Buffer>
+std::vector<Playback> play_in_turn(const std::vector<Delivery>& deliveries) {
+  Buffer buffer;
+  std::vector<Playback> playbacks;
+  playbacks.reserve(deliveries.size());
+  for (const Delivery& delivery : deliveries) playbacks.push_back(buffer.play(delivery));
+  return playbacks;
+}
 
 }  // namespace wilco::bench

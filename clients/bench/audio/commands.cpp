@@ -40,6 +40,8 @@ void add_audio_commands(CLI::App& app) {
   AudioCommand& playout = add_audio_command(
       app, "playout", "The jitter buffer against speexdsp's and a fixed one", playout_report);
   playout.app->add_option("--trace", playout.options.traces, "Link traces (default: five seeded models)");
+  playout.app->add_option("--vs", playout.options.peer, "Measure WebRTC's buffer, in place of the fixed one")
+      ->check(CLI::IsMember({"neteq"}));
   playout.add_seconds(120, "Of speech on each seeded model");
   playout.add_pesq();
   add_audio_command(app, "noise", "PESQ of noisy speech, before and after the noise filter", noise_report)

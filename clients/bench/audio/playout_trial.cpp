@@ -46,24 +46,28 @@ const std::vector<PlayoutTrial::Frames>& PlayoutTrial::encoded(int loss_percent)
   return all;
 }
 
-PlayoutScore PlayoutTrial::run(const LinkTrace& link, Buffer& buffer, bool fec,
-                               const std::optional<Pesq>& pesq) {
+std::vector<Delivery> PlayoutTrial::send(const LinkTrace& link, bool fec) {
   std::mt19937 random(seed_);
+  std::vector<Delivery> deliveries;
+  auto delays = std::span(link.delays);
+  for (const Frames& frames : encoded(fec ? link.loss_percent() : 0)) {
+    if (delays.empty()) break;
+    Delivery& delivery = deliveries.emplace_back(deliver(frames, delays));
+    delivery.first_pull = static_cast<dsp::Samples>(random() % dsp::kBlock);
+    delays = delays.subspan(delivery.frames.size());
+  }
+  return deliveries;
+}
+
+PlayoutScore PlayoutTrial::score(std::vector<Playback> playbacks, const std::optional<Pesq>& pesq) const {
   std::vector<Pcm> said;
   std::vector<Pcm> heard;
   double sent = 0;
   double played = 0;
   double delay = 0;
   double concealing = 0;
-  auto delays = std::span(link.delays);
-  for (const Frames& frames : encoded(fec ? link.loss_percent() : 0)) {
-    if (delays.empty()) break;
-    Delivery delivery = deliver(frames, delays);
-    delivery.first_pull = static_cast<dsp::Samples>(random() % dsp::kBlock);
-    delays = delays.subspan(delivery.frames.size());
-    Playback playback = buffer.play(delivery);
-
-    sent += static_cast<double>(delivery.frames.size());
+  for (Playback& playback : playbacks) {
+    sent += static_cast<double>(playback.played_at.size());
     concealing += static_cast<double>(playback.concealing);
     for (dsp::Samples tick = 0; const auto& at : playback.played_at) {
       played += at ? 1 : 0;
@@ -72,7 +76,7 @@ PlayoutScore PlayoutTrial::run(const LinkTrace& link, Buffer& buffer, bool fec,
     }
     if (!pesq) continue;
     said.push_back(transmissions_[said.size()]);
-    said.back().resize(delivery.frames.size() * dsp::kFrame);
+    said.back().resize(playback.played_at.size() * dsp::kFrame);
     // Delay is scored apart, and where a clip starts would only add noise to PESQ.
     playback.pcm.erase(playback.pcm.begin(),
                        std::ranges::find_if(playback.pcm, [](float s) { return s != 0; }));

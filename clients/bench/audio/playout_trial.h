@@ -22,7 +22,8 @@ class PlayoutTrial {
       : transmissions_(cut_transmissions(speech, frames, seed)), seed_(seed) {}
 
   // With `fec`, the sender is told of the link's loss.
-  PlayoutScore run(const LinkTrace& link, Buffer& buffer, bool fec, const std::optional<Pesq>& pesq);
+  std::vector<Delivery> send(const LinkTrace& link, bool fec);
+  PlayoutScore score(std::vector<Playback> playbacks, const std::optional<Pesq>& pesq) const;
 
  private:
   using Frames = std::vector<ByteVector>;

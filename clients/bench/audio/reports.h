@@ -11,6 +11,7 @@ namespace wilco::bench {
 struct AudioOptions {
   std::vector<std::filesystem::path> speech;
   std::vector<std::filesystem::path> traces;
+  std::string peer;
   std::string pesq_python = "python3";
   std::uint32_t seed = 1;
   std::size_t seconds = 0;

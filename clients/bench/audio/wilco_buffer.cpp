@@ -4,9 +4,9 @@
 namespace wilco::bench {
 namespace {
 
-class WilcoBuffer final : public Buffer, playout::Witness {
+class WilcoBuffer final : playout::Witness {
  public:
-  Playback play(const Delivery& delivery) override {
+  Playback play(const Delivery& delivery) {
     playback_ = {.played_at = std::vector<std::optional<dsp::Samples>>(delivery.frames.size())};
     stream_.open(link_);
     auto next = delivery.arrivals.begin();
@@ -39,6 +39,8 @@ class WilcoBuffer final : public Buffer, playout::Witness {
 
 }  // namespace
 
-std::unique_ptr<Buffer> make_wilco_buffer() { return std::make_unique<WilcoBuffer>(); }
+std::vector<Playback> play_wilco(const std::vector<Delivery>& deliveries) {
+  return play_in_turn<WilcoBuffer>(deliveries);
+}
 
 }  // namespace wilco::bench

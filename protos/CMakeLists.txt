@@ -2,7 +2,7 @@ wilco_skip_if_client_only()
 find_package(Protobuf REQUIRED)
 
 # Messages only. libs/rpc finds each method from its descriptor, so C++ needs no generated stubs.
-file(GLOB protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} wilco/v1/*.proto grpc/health/v1/*.proto)
+file(GLOB protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} wilco/v1/*.proto grpc/*/*/*.proto)
 list(TRANSFORM protos REPLACE "\\.proto$" ".pb.cc" OUTPUT_VARIABLE sources)
 list(TRANSFORM protos REPLACE "\\.proto$" ".pb.h" OUTPUT_VARIABLE headers)
 add_custom_command(

@@ -1,13 +1,18 @@
 #include "libs/rpc/channel.h"
 
 #include <fmt/core.h>
+#include <google/protobuf/stubs/logging.h>
+#include <grpc/support/log.h>
 #include <grpcpp/create_channel.h>
+#include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/security/credentials.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 #include "libs/model/text.h"
+#include "libs/rpc/message_bytes.h"
 
 namespace wilco::rpc {
 namespace {
@@ -25,6 +30,8 @@ constexpr std::array<std::pair<ErrorCode, grpc::StatusCode>, 11> kCodes{{
     {ErrorCode::kUnavailable, grpc::DEADLINE_EXCEEDED},
     {ErrorCode::kUnavailable, grpc::CANCELLED},
 }};
+
+std::atomic<void (*)(std::string_view, std::string_view)> library_log_sink = nullptr;
 
 }  // namespace
 
@@ -53,6 +60,30 @@ const google::protobuf::MethodDescriptor& method_of(const google::protobuf::Desc
 
 std::string path_of(const google::protobuf::MethodDescriptor& method) {
   return fmt::format("/{}/{}", method.service()->full_name(), method.name());
+}
+
+grpc::Status call_once(const std::shared_ptr<grpc::Channel>& channel, const std::string& path,
+                       grpc::ClientContext& context, const google::protobuf::Message& request,
+                       google::protobuf::Message& response) {
+  grpc::CompletionQueue queue;
+  grpc::ByteBuffer reply;
+  grpc::Status status;
+  const auto call = grpc::GenericStub(channel).PrepareUnaryCall(&context, path, to_bytes(request), &queue);
+  call->StartCall();
+  call->Finish(&reply, &status, &status);
+  void* tag = nullptr;
+  bool ok = false;
+  queue.Next(&tag, &ok);
+  if (!status.ok() || from_bytes(reply, response)) return status;
+  return {grpc::INTERNAL, "the reply is not a " + response.GetTypeName()};
+}
+
+void redirect_library_logs(void (*sink)(std::string_view library, std::string_view message)) {
+  library_log_sink = sink;
+  gpr_set_log_function([](gpr_log_func_args* entry) { library_log_sink.load()("gRPC", entry->message); });
+  google::protobuf::SetLogHandler(
+      [](google::protobuf::LogLevel /*level*/, const char* /*file*/, int /*line*/,
+         const std::string& message) { library_log_sink.load()("protobuf", message); });
 }
 
 grpc::Status to_grpc(const Error& error) {

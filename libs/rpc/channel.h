@@ -3,6 +3,7 @@
 // What clients and the server share below the messages.
 
 #include <google/protobuf/descriptor.h>
+#include <google/protobuf/message.h>
 #include <grpcpp/channel.h>
 
 #include "libs/model/address.h"
@@ -21,6 +22,15 @@ std::shared_ptr<grpc::Channel> open_channel(const model::Address& address, const
 // Each method has a request type of its own, which so identifies it.
 const google::protobuf::MethodDescriptor& method_of(const google::protobuf::Descriptor& request);
 std::string path_of(const google::protobuf::MethodDescriptor& method);
+
+// One attempt at a unary call, of the method that the path names. It blocks.
+grpc::Status call_once(const std::shared_ptr<grpc::Channel>& channel, const std::string& path,
+                       grpc::ClientContext& context, const google::protobuf::Message& request,
+                       google::protobuf::Message& response);
+
+// Sends gRPC's and protobuf's own log lines to `sink`, from any thread, instead of to standard error. Any
+// peer can provoke them, with a bad handshake or a bad message, and a call's status already has the cause.
+void redirect_library_logs(void (*sink)(std::string_view library, std::string_view message));
 
 grpc::Status to_grpc(const Error& error);
 Status from_grpc(const grpc::Status& status);

@@ -2,34 +2,71 @@
 
 #include <fmt/core.h>
 #include <grpcpp/client_context.h>
-#include <grpcpp/impl/codegen/client_unary_call.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
-#include <grpcpp/support/sync_stream.h>
+#include <grpcpp/generic/generic_stub.h>
 
+#include <condition_variable>
+#include <mutex>
+#include <optional>
 #include <thread>
 
 #include "libs/crypto/base64.h"
 #include "libs/crypto/random.h"
 #include "libs/rpc/channel.h"
+#include "libs/rpc/message_bytes.h"
 
 namespace wilco::rpc {
 namespace {
-
-using grpc::internal::RpcMethod;
 
 constexpr std::chrono::milliseconds kRetryPause{50};
 // With other replicas to try, one that hangs gets only this long.
 constexpr std::chrono::seconds kAttemptTimeout{4};
 
 // A channel reconnects only while some thread polls it, which a call that fails at once never does.
-grpc::Channel* given_time_to_reconnect(grpc::Channel& channel) {
-  if (channel.GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE) {
-    channel.WaitForConnected(std::chrono::system_clock::now() + kRetryPause);
+const std::shared_ptr<grpc::Channel>& given_time_to_reconnect(const std::shared_ptr<grpc::Channel>& channel) {
+  if (channel->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE) {
+    channel->WaitForConnected(std::chrono::system_clock::now() + kRetryPause);
   }
-  return &channel;
+  return channel;
 }
 
 }  // namespace
+
+// Makes gRPC's asynchronous operations block. Several threads may wait, each for its own: one of them polls
+// the queue, and hands the others their results.
+class BlockingQueue {
+ public:
+  grpc::CompletionQueue* queue() { return &queue_; }
+
+  // `start` begins an operation with the tag that it is given. Returns whether that succeeded.
+  bool run(const auto& start) {
+    std::optional<bool> result;
+    start(static_cast<void*>(&result));
+    std::unique_lock lock(mutex_);
+    while (true) {
+      changed_.wait(lock, [&] { return result || !polling_; });
+      if (result) return *result;
+      poll(lock);
+    }
+  }
+
+ private:
+  void poll(std::unique_lock<std::mutex>& lock) {
+    polling_ = true;
+    lock.unlock();
+    void* tag = nullptr;
+    bool ok = false;
+    queue_.Next(&tag, &ok);
+    lock.lock();
+    *static_cast<std::optional<bool>*>(tag) = ok;
+    polling_ = false;
+    changed_.notify_all();
+  }
+
+  grpc::CompletionQueue queue_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool polling_ = false;
+};
 
 Client::Client(config::Credentials credentials, const std::string& tls_name)
     : credentials_(std::move(credentials)) {
@@ -64,9 +101,8 @@ Status Client::call(const Message& request, Message& response, std::chrono::mill
     context.set_deadline(channels_.size() > 1 ? std::min(deadline, Clock::now() + kAttemptTimeout)
                                               : deadline);
     const std::size_t replica = replica_;
-    const grpc::Status status = grpc::internal::BlockingUnaryCall<Message, Message>(
-        given_time_to_reconnect(*channels_[replica]), RpcMethod(path.c_str(), RpcMethod::NORMAL_RPC),
-        &context, request, &response);
+    const grpc::Status status =
+        call_once(given_time_to_reconnect(channels_[replica]), path, context, request, response);
     Status attempt = conclude(replica, from_grpc(status));
     if (attempt.ok() || attempt.error().code != ErrorCode::kUnavailable) return attempt;
     // An earlier attempt's cause says more than the deadline that cut off the last.
@@ -79,8 +115,10 @@ Status Client::call(const Message& request, Message& response, std::chrono::mill
 struct Stream::Call {
   std::string path;
   std::size_t replica = 0;
+  BlockingQueue operations;
   grpc::ClientContext context;
-  std::unique_ptr<grpc::ClientReaderWriter<Message, Message>> stream;
+  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream;
+  bool malformed = false;
 };
 
 Stream::Stream(Client& client, const google::protobuf::Descriptor& request)
@@ -93,24 +131,43 @@ Stream::Stream(Client& client, const google::protobuf::Descriptor& request)
 Stream::~Stream() {
   if (!call_->stream) return;
   cancel();
-  call_->stream->Finish();
+  std::ignore = end();
 }
 
 void Stream::start() {
-  call_->stream.reset(grpc::internal::ClientReaderWriterFactory<Message, Message>::Create(
-      given_time_to_reconnect(*client_.channels_[call_->replica]),
-      RpcMethod(call_->path.c_str(), RpcMethod::BIDI_STREAMING), &call_->context));
+  call_->stream = grpc::GenericStub(given_time_to_reconnect(client_.channels_[call_->replica]))
+                      .PrepareCall(&call_->context, call_->path, call_->operations.queue());
+  call_->operations.run([&](void* tag) { call_->stream->StartCall(tag); });
 }
 
-bool Stream::write(const Message& request) { return call_->stream->Write(request); }
-bool Stream::read(Message& response) { return call_->stream->Read(&response); }
-void Stream::close_writes() { call_->stream->WritesDone(); }
+bool Stream::write(const Message& request) {
+  return call_->operations.run([&](void* tag) { call_->stream->Write(to_bytes(request), tag); });
+}
+
+bool Stream::read(Message& response) {
+  grpc::ByteBuffer bytes;
+  if (!call_->operations.run([&](void* tag) { call_->stream->Read(&bytes, tag); })) return false;
+  if (from_bytes(bytes, response)) return true;
+  call_->malformed = true;
+  cancel();
+  return false;
+}
+
+void Stream::close_writes() {
+  call_->operations.run([&](void* tag) { call_->stream->WritesDone(tag); });
+}
+
 void Stream::cancel() { call_->context.TryCancel(); }
 
-Status Stream::finish() {
-  const auto stream = std::move(call_->stream);
-  return client_.conclude(call_->replica, from_grpc(stream->Finish()));
+Status Stream::end() {
+  grpc::Status status;
+  call_->operations.run([&](void* tag) { call_->stream->Finish(&status, tag); });
+  call_->stream.reset();
+  if (call_->malformed) return Error{ErrorCode::kInternal, "control sent a message that does not parse"};
+  return from_grpc(status);
 }
+
+Status Stream::finish() { return client_.conclude(call_->replica, end()); }
 
 std::string new_request_id() {
   return crypto::to_base64url(crypto::system_random().next<std::array<std::uint8_t, 12>>());

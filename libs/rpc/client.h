@@ -69,6 +69,8 @@ class Stream {
  private:
   struct Call;
 
+  Status end();
+
   Client& client_;
   std::unique_ptr<Call> call_;
 };

@@ -113,15 +113,16 @@ Status on_drain_relay(Scope& scope, const v1::DrainRelayRequest& request, v1::Dr
 
 void add_admin_methods(MethodTable& table) {
   using enum Method::Kind;
-  table.add(Access::kReadServer, kRead, on_get_server);
-  table.add(Access::kAdmin, kAuditedWrite, on_update_server);
-  table.add(Access::kAdmin, kAuditedWrite, on_create_key);
-  table.add(Access::kAdmin, kRead, on_list_keys);
-  table.add(Access::kAdmin, kAuditedWrite, on_revoke_key);
-  table.add(Access::kAdmin, kAuditedWrite, on_rotate_secret);
-  table.add(Access::kAdmin, kAuditedWrite, on_rotate_certificate);
-  table.add(Access::kReadServer, kRead, on_list_relays);
-  table.add(Access::kAdmin, kAuditedWrite, on_drain_relay);
+  using enum RoomScope;
+  table.add<kServer>(Access::kReadServer, kRead, on_get_server);
+  table.add<kServer>(Access::kAdmin, kAuditedWrite, on_update_server);
+  table.add<kServer>(Access::kAdmin, kAuditedWrite, on_create_key);
+  table.add<kServer>(Access::kAdmin, kRead, on_list_keys);
+  table.add<kServer>(Access::kAdmin, kAuditedWrite, on_revoke_key);
+  table.add<kServer>(Access::kAdmin, kAuditedWrite, on_rotate_secret);
+  table.add<kServer>(Access::kAdmin, kAuditedWrite, on_rotate_certificate);
+  table.add<kServer>(Access::kReadServer, kRead, on_list_relays);
+  table.add<kServer>(Access::kAdmin, kAuditedWrite, on_drain_relay);
 }
 
 }  // namespace wilco::control

@@ -74,9 +74,7 @@ void log_audit_entry(const AuditEntry& entry) {
 }
 
 void serve_audit_entries(const CallPtr& call, Loop& loop, Store& store) {
-  call->read([call, &loop, &store](grpc::ByteBuffer* bytes) {
-    v1::ListAuditEntriesRequest request;
-    if (!parse_or_fail(*call, bytes, request)) return;
+  call->read_one<v1::ListAuditEntriesRequest>([call, &loop, &store](const auto& request) {
     const Status asked = ask_for_entries(call, request, loop, store);
     if (!asked.ok()) call->fail(asked.error());
   });

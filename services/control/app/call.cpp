@@ -1,30 +1,26 @@
 #include "services/control/app/call.h"
 
 #include <google/protobuf/arena.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
 
 #include <array>
 #include <utility>
 
 #include "libs/rpc/channel.h"
+#include "libs/rpc/message_bytes.h"
 
 namespace wilco::control {
-namespace {
 
-grpc::ByteBuffer serialised(const Message& message) {
-  grpc::ByteBuffer bytes;
-  bool owned = false;
-  grpc::SerializationTraits<Message>::Serialize(message, &bytes, &owned);
-  return bytes;
-}
-
-}  // namespace
-
-bool parse_or_fail(Call& call, grpc::ByteBuffer* bytes, Message& message) {
-  if (bytes != nullptr && grpc::SerializationTraits<Message>::Deserialize(bytes, &message).ok()) return true;
-  call.fail(invalid_argument("expected a " + message.GetTypeName() +
-                             " of at most 32 MiB, with all its text in UTF-8"));
-  return false;
+bool Call::parse(grpc::ByteBuffer* bytes, Message& request) {
+  const Status status = [&]() -> Status {
+    const google::protobuf::Descriptor& type = *request.GetDescriptor();
+    if (bytes == nullptr) return rpc::malformed_request(type);
+    WILCO_TRY(rpc::check_parsed_size(*bytes, type));
+    if (!rpc::from_bytes(*bytes, request)) return rpc::malformed_request(type);
+    bytes->Clear();
+    return check_ ? check_(request) : Status();
+  }();
+  if (!status.ok()) fail(status.error());
+  return status.ok();
 }
 
 std::string_view Call::header(const char* name) const {
@@ -39,7 +35,9 @@ void Call::read(std::function<void(grpc::ByteBuffer*)> done) {
     if (self->is_over()) return;
     grpc::ByteBuffer message;
     message.Swap(&self->incoming_);
-    done(ok ? &message : nullptr);
+    if (!ok) return done(nullptr);
+    const Status plain = rpc::decompress(message);
+    plain.ok() ? done(&message) : self->fail(plain.error());
   }));
 }
 
@@ -55,7 +53,7 @@ void Call::read_all(const Message& kind, std::function<void(const Message&)> eac
     options.start_block_size = options.max_block_size = 4 * first_block.size();
     google::protobuf::Arena arena(options);
     Message& message = *kind.New(&arena);
-    if (!parse_or_fail(*this, bytes, message)) return;
+    if (!parse(bytes, message)) return;
     each(message);
     read_all(kind, std::move(each), std::move(last));
   });
@@ -68,7 +66,7 @@ void Call::write(grpc::ByteBuffer message) {
   send_next();
 }
 
-void Call::write(const Message& message) { write(serialised(message)); }
+void Call::write(const Message& message) { write(rpc::to_bytes(message)); }
 
 void Call::finish(grpc::Status status) {
   if (is_over()) return;
@@ -78,7 +76,7 @@ void Call::finish(grpc::Status status) {
 
 void Call::reply(const Message& message) {
   if (is_over()) return;
-  outgoing_.push_back(serialised(message));
+  outgoing_.push_back(rpc::to_bytes(message));
   finish(grpc::Status::OK);
 }
 

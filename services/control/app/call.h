@@ -1,8 +1,7 @@
 #pragma once
 
 #include <google/protobuf/message.h>
-#include <grpcpp/server_context.h>
-#include <grpcpp/support/async_stream.h>
+#include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/support/byte_buffer.h>
 
 #include <deque>
@@ -20,15 +19,27 @@ using MethodDescriptor = google::protobuf::MethodDescriptor;
 // and whatever is done to it is ignored.
 class Call : public std::enable_shared_from_this<Call> {
  public:
-  Call(Loop& loop, const MethodDescriptor& method) : loop_(loop), method_(method) {}
+  explicit Call(Loop& loop) : loop_(loop) {}
 
-  const MethodDescriptor& method() const { return method_; }
+  const MethodDescriptor& method() const { return *method_; }
   std::string_view header(const char* name) const;
   bool is_over() const { return gone_ || status_.has_value(); }
   grpc::StatusCode code() const { return status_ ? status_->error_code() : grpc::CANCELLED; }
 
   // One read at a time. The message is null when the caller has sent its last.
   void read(std::function<void(grpc::ByteBuffer* message)> done);
+  // Each request that is parsed from now on must pass `check`, or it fails the call.
+  void check_requests(std::function<Status(const Message&)> check) { check_ = std::move(check); }
+  // Fails the call if the bytes are absent, are not such a message, or do not pass the check.
+  bool parse(grpc::ByteBuffer* bytes, Message& request);
+  // For a method that takes one request.
+  template <typename Request>
+  void read_one(auto take) {
+    read([this, take = std::move(take)](grpc::ByteBuffer* bytes) {
+      Request request;
+      if (parse(bytes, request)) take(request);
+    });
+  }
   // Reads messages for as long as they come. One that does not parse fails the call.
   template <typename Request>
   void read_all(auto each, std::function<void()> last) {
@@ -53,16 +64,19 @@ class Call : public std::enable_shared_from_this<Call> {
   // When gRPC is done with the call, however it ended.
   void on_end(std::function<void()> callback) { endings_.push_back(std::move(callback)); }
 
-  grpc::ServerContext context;
-  grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream{&context};
-  void note_gone();  // For the server.
+  grpc::GenericServerContext context;
+  grpc::GenericServerAsyncReaderWriter stream{&context};
+  // For the server.
+  void note_arrived(const MethodDescriptor& method) { method_ = &method; }
+  void note_gone();
 
  private:
   void read_all(const Message& kind, std::function<void(const Message&)> each, std::function<void()> last);
   void send_next();
 
   Loop& loop_;
-  const MethodDescriptor& method_;
+  const MethodDescriptor* method_ = nullptr;
+  std::function<Status(const Message&)> check_;
   grpc::ByteBuffer incoming_;
   std::deque<grpc::ByteBuffer> outgoing_;
   std::size_t backlog_ = 0;
@@ -74,8 +88,5 @@ class Call : public std::enable_shared_from_this<Call> {
 };
 
 using CallPtr = std::shared_ptr<Call>;
-
-// Fails the call if the bytes are absent or are not such a message.
-bool parse_or_fail(Call& call, grpc::ByteBuffer* bytes, Message& message);
 
 }  // namespace wilco::control

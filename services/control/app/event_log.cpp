@@ -5,7 +5,6 @@
 #include <sstream>
 
 #include "libs/telemetry/log.h"
-#include "services/control/app/methods.h"
 
 namespace wilco::control {
 namespace {
@@ -63,7 +62,6 @@ std::string EventLog::cursor_at(std::uint64_t index) const { return fmt::format(
 
 Result<EventLog::Watcher> EventLog::watcher_for(const v1::WatchEventsRequest& request,
                                                 const KeyRecord& key) const {
-  WILCO_TRY(authorise_room(key, request.room()));
   Watcher watcher{.room = request.room(), .room_prefix = key.room_prefix, .next = end()};
   if (request.kinds().empty()) watcher.kinds = ~0U;
   for (const int kind : request.kinds()) {
@@ -82,9 +80,7 @@ Result<EventLog::Watcher> EventLog::watcher_for(const v1::WatchEventsRequest& re
 }
 
 void EventLog::watch(const CallPtr& call, const KeyRecord& key) {
-  call->read([this, call, key](grpc::ByteBuffer* bytes) {
-    v1::WatchEventsRequest request;
-    if (!parse_or_fail(*call, bytes, request)) return;
+  call->read_one<v1::WatchEventsRequest>([this, call, key](const auto& request) {
     auto watcher = watcher_for(request, key);
     if (!watcher.ok()) return call->fail(watcher.error());
     watcher->call = call;

@@ -1,8 +1,6 @@
 #include "services/control/app/forwarder.h"
 
 #include <grpcpp/generic/generic_stub.h>
-#include <grpcpp/impl/codegen/client_unary_call.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
 
 #include "grpc/health/v1/health.pb.h"
 #include "libs/rpc/channel.h"
@@ -104,10 +102,7 @@ bool says_it_leads(const std::shared_ptr<grpc::Channel>& replica) {
   grpc::health::v1::HealthCheckResponse status;
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(1));
-  const grpc::internal::RpcMethod check("/grpc.health.v1.Health/Check",
-                                        grpc::internal::RpcMethod::NORMAL_RPC);
-  return grpc::internal::BlockingUnaryCall<Message, Message>(replica.get(), check, &context, service, &status)
-             .ok() &&
+  return rpc::call_once(replica, "/grpc.health.v1.Health/Check", context, service, status).ok() &&
          status.status() == grpc::health::v1::HealthCheckResponse::SERVING;
 }
 

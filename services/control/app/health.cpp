@@ -35,9 +35,7 @@ void Health::set(const std::string& name, bool serving) {
 }
 
 void Health::handle(const CallPtr& call) {
-  call->read([this, call](grpc::ByteBuffer* bytes) {
-    HealthCheckRequest request;
-    if (!parse_or_fail(*call, bytes, request)) return;
+  call->read_one<HealthCheckRequest>([this, call](const HealthCheckRequest& request) {
     const std::string name = request.service().substr(0, 256);
     if (!call->method().server_streaming()) {
       return serving_.contains(name) ? call->reply(health_response(serving_, name))

@@ -3,8 +3,6 @@
 #include <spdlog/spdlog.h>
 
 #include "libs/model/text.h"
-#include "services/control/app/audit.h"
-#include "services/control/app/position_stream.h"
 #include "services/control/core/keys.h"
 #include "services/control/core/nets.h"
 
@@ -53,28 +51,33 @@ Result<const KeyRecord*> Leader::key_of(const Call& call) {
   }
   const KeyRecord* key = authenticate(control_.world().state, header.substr(rpc::kKeyScheme.size()));
   if (key == nullptr) return Error{ErrorCode::kUnauthenticated, "the key is unknown or has been revoked"};
-  WILCO_TRY(authorise(*key, around_.methods.at(call.method()).access));
   return key;
 }
 
 void Leader::handle(const CallPtr& call) {
-  const auto key = key_of(*call);
-  if (!key.ok()) return call->fail(key.error());
-  calls_.emplace(call, (*key)->id);
+  const Status status = dispatch(call);
+  if (!status.ok()) call->fail(status.error());
+}
+
+Status Leader::dispatch(const CallPtr& call) {
+  const auto found = key_of(*call);
+  WILCO_TRY(found);
+  const KeyRecord& key = **found;
+  const Method* method = around_.methods.find(call->method());
+  if (method == nullptr) return Error{ErrorCode::kPermissionDenied, "no key may call this method"};
+  WILCO_TRY(method->authorise(key));
+  call->check_requests([method, key](const Message& request) { return method->authorise(key, request); });
+  calls_.emplace(call, key.id);
   call->on_end([leader = weak_from_this(), call] {
     if (const auto self = leader.lock()) self->calls_.erase(call);
   });
-  const Method& method = around_.methods.at(call->method());
-  if (method.kind == Method::Kind::kOwnHandling) return open_stream(call, **key);
-  unary_.enqueue(call, method, (*key)->id);
-}
-
-void Leader::open_stream(const CallPtr& call, const KeyRecord& key) {
-  const std::string& name = call->method().name();
-  if (name == "Attach") return relays_.attach(call);
-  if (name == "WatchEvents") return events_.watch(call, key);
-  if (name == "StreamPositions") return serve_positions(call, key, control_.world(), around_.metrics);
-  serve_audit_entries(call, around_.loop, around_.store);
+  if (method->kind == Method::Kind::kStream) {
+    method->open({control_.world(), key, relays_, events_, around_.store, around_.loop, around_.metrics},
+                 call);
+  } else {
+    unary_.enqueue(call, *method, key.id);
+  }
+  return {};
 }
 
 void Leader::work(bool lease_lapsed) {

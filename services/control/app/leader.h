@@ -46,7 +46,7 @@ class Leader : public std::enable_shared_from_this<Leader> {
 
  private:
   Result<const KeyRecord*> key_of(const Call& call);
-  void open_stream(const CallPtr& call, const KeyRecord& key);
+  Status dispatch(const CallPtr& call);
   void tick();
   void start_batch();
   void finish_batch(const Status& status);

@@ -1,5 +1,3 @@
-#include <google/protobuf/stubs/logging.h>
-#include <grpc/support/log.h>
 #include <spdlog/spdlog.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
@@ -27,13 +25,6 @@ sigset_t block_stop_signals() {
   return signals;
 }
 
-// Any caller can make these libraries complain, with a bad handshake or a bad message.
-void quieten_libraries() {
-  gpr_set_log_function([](gpr_log_func_args* entry) { spdlog::debug("gRPC: {}", entry->message); });
-  google::protobuf::SetLogHandler([](google::protobuf::LogLevel /*level*/, const char* /*file*/, int /*line*/,
-                                     const std::string& message) { spdlog::debug("protobuf: {}", message); });
-}
-
 Status check_addresses(const Settings& settings) {
   for (const auto* addresses : {&settings.advertise, &settings.core.entry_addresses}) {
     for (const model::Address& address : *addresses) {
@@ -47,7 +38,8 @@ Status check_addresses(const Settings& settings) {
 
 Status serve(const Settings& settings) {
   const sigset_t stop_signals = block_stop_signals();
-  quieten_libraries();
+  rpc::redirect_library_logs(
+      [](std::string_view library, std::string_view message) { spdlog::debug("{}: {}", library, message); });
   WILCO_TRY(make_state_dir(settings));
   auto database = Database::open(settings.database);
   WILCO_TRY(database);

@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include "libs/model/text.h"
-#include "wilco/v1/admin.pb.h"
-#include "wilco/v1/game.pb.h"
-#include "wilco/v1/relay.pb.h"
 
 namespace wilco::control {
 
-Status authorise(const KeyRecord& key, Access access) {
+namespace {
+
+Status check_role(const KeyRecord& key, Access access) {
   const auto require = [&](bool allowed, const char* needed) -> Status {
     if (allowed) return {};
     return Error{ErrorCode::kPermissionDenied,
@@ -33,11 +32,24 @@ Status authorise(const KeyRecord& key, Access access) {
   return require(admin, "an admin key");
 }
 
-Status authorise_room(const KeyRecord& key, const std::string& room) {
-  if (room.empty() || room.starts_with(key.room_prefix)) return {};
-  return Error{ErrorCode::kPermissionDenied,
-               fmt::format("key {} reaches only rooms that start with {}", model::quoted(key.id),
-                           model::quoted(key.room_prefix))};
+Error outside_prefix(const KeyRecord& key) {
+  return {ErrorCode::kPermissionDenied, fmt::format("key {} reaches only rooms that start with {}",
+                                                    model::quoted(key.id), model::quoted(key.room_prefix))};
+}
+
+}  // namespace
+
+Status Method::authorise(const KeyRecord& key) const {
+  WILCO_TRY(check_role(key, access));
+  if (rooms == RoomScope::kServer && !key.room_prefix.empty()) return outside_prefix(key);
+  return {};
+}
+
+Status Method::authorise(const KeyRecord& key, const Message& request) const {
+  const std::string_view named = room_of(request);
+  if (named.empty()) return rooms == RoomScope::kOneRoom ? invalid_argument("room is required") : Status();
+  if (!named.starts_with(key.room_prefix)) return outside_prefix(key);
+  return {};
 }
 
 MethodTable::MethodTable() {
@@ -46,10 +58,7 @@ MethodTable::MethodTable() {
   add_net_methods(*this);
   add_moderation_methods(*this);
   add_admin_methods(*this);
-  methods_[&rpc::method_of(*v1::StreamPositionsRequest::descriptor())].access = Access::kWriteRooms;
-  methods_[&rpc::method_of(*v1::WatchEventsRequest::descriptor())].access = Access::kReadRooms;
-  methods_[&rpc::method_of(*v1::ListAuditEntriesRequest::descriptor())].access = Access::kAdmin;
-  methods_[&rpc::method_of(*v1::AttachRequest::descriptor())].access = Access::kRelay;
+  add_streams(*this);
 }
 
 }  // namespace wilco::control

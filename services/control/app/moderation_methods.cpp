@@ -131,13 +131,14 @@ Status on_kick(Scope& scope, const v1::KickPlayerRequest& request, v1::KickPlaye
 
 void add_moderation_methods(MethodTable& table) {
   using enum Method::Kind;
-  table.add(Access::kWriteRooms, kAuditedWrite, on_mute);
-  table.add(Access::kWriteRooms, kAuditedWrite, on_unmute);
-  table.add(Access::kReadRooms, kRead, on_list_mutes);
-  table.add(Access::kWriteRooms, kAuditedWrite, on_kick);
-  table.add(Access::kWriteRooms, kAuditedWrite, on_ban);
-  table.add(Access::kWriteRooms, kAuditedWrite, on_unban);
-  table.add(Access::kReadRooms, kRead, on_list_bans);
+  using enum RoomScope;
+  table.add<kRoomOrPrefix>(Access::kWriteRooms, kAuditedWrite, on_mute);
+  table.add<kRoomOrPrefix>(Access::kWriteRooms, kAuditedWrite, on_unmute);
+  table.add<kRoomOrPrefix>(Access::kReadRooms, kRead, on_list_mutes);
+  table.add<kOneRoom>(Access::kWriteRooms, kAuditedWrite, on_kick);
+  table.add<kRoomOrPrefix>(Access::kWriteRooms, kAuditedWrite, on_ban);
+  table.add<kRoomOrPrefix>(Access::kWriteRooms, kAuditedWrite, on_unban);
+  table.add<kRoomOrPrefix>(Access::kReadRooms, kRead, on_list_bans);
 }
 
 }  // namespace wilco::control

@@ -79,13 +79,14 @@ Status on_update_default_nets(Scope& scope, const v1::UpdateDefaultNetsRequest& 
 
 void add_net_methods(MethodTable& table) {
   using enum Method::Kind;
-  table.add(Access::kReadRooms, kRead, on_list_nets);
-  table.add(Access::kWriteRooms, kAuditedWrite, on_set_nets);
-  table.add(Access::kWriteRooms, kAuditedWrite, on_update_nets);
-  table.add(Access::kWriteRooms, kAuditedWrite, on_update_members);
-  table.add(Access::kReadServer, kRead, on_list_default_nets);
-  table.add(Access::kAdmin, kAuditedWrite, on_set_default_nets);
-  table.add(Access::kAdmin, kAuditedWrite, on_update_default_nets);
+  using enum RoomScope;
+  table.add<kOneRoom>(Access::kReadRooms, kRead, on_list_nets);
+  table.add<kOneRoom>(Access::kWriteRooms, kAuditedWrite, on_set_nets);
+  table.add<kOneRoom>(Access::kWriteRooms, kAuditedWrite, on_update_nets);
+  table.add<kOneRoom>(Access::kWriteRooms, kAuditedWrite, on_update_members);
+  table.add<kServer>(Access::kReadServer, kRead, on_list_default_nets);
+  table.add<kServer>(Access::kAdmin, kAuditedWrite, on_set_default_nets);
+  table.add<kServer>(Access::kAdmin, kAuditedWrite, on_update_default_nets);
 }
 
 }  // namespace wilco::control

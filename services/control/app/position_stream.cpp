@@ -1,6 +1,5 @@
 #include "services/control/app/position_stream.h"
 
-#include "services/control/app/methods.h"
 #include "services/control/app/specs.h"
 #include "services/control/core/presence.h"
 #include "wilco/v1/game.pb.h"
@@ -10,7 +9,6 @@ namespace {
 
 struct PositionStream {
   Call& call;
-  KeyRecord key;
   World& world;
   Metrics& metrics;
   std::array<std::uint64_t, 5> totals{};  // By MoveOutcome.
@@ -29,8 +27,6 @@ struct PositionStream {
   }
 
   Status take(const v1::StreamPositionsRequest& request) {
-    if (request.room().empty()) return invalid_argument("room is required");
-    WILCO_TRY(authorise_room(key, request.room()));
     const auto sampled = time_from(request.sample_time(), "sample_time");
     WILCO_TRY(sampled);
     PositionBatch batch(world, request.room(),
@@ -53,8 +49,8 @@ struct PositionStream {
 
 }  // namespace
 
-void serve_positions(const CallPtr& call, const KeyRecord& key, World& world, Metrics& metrics) {
-  const auto stream = std::make_shared<PositionStream>(PositionStream{*call, key, world, metrics});
+void serve_positions(const CallPtr& call, World& world, Metrics& metrics) {
+  const auto stream = std::make_shared<PositionStream>(PositionStream{*call, world, metrics});
   const auto each = [stream](const v1::StreamPositionsRequest& request) {
     const Status status = stream->take(request);
     if (!status.ok()) stream->call.fail(status.error());

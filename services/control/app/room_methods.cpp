@@ -88,13 +88,14 @@ Status on_update_formations(Scope& scope, const v1::UpdateFormationsRequest& req
 
 void add_room_methods(MethodTable& table) {
   using enum Method::Kind;
-  table.add(Access::kWriteRooms, kAuditedWrite, on_create_room);
-  table.add(Access::kReadRooms, kRead, on_get_room);
-  table.add(Access::kReadRooms, kRead, on_list_rooms);
-  table.add(Access::kWriteRooms, kAuditedWrite, on_update_room);
-  table.add(Access::kWriteRooms, kAuditedWrite, on_delete_room);
-  table.add(Access::kReadRooms, kRead, on_list_formations);
-  table.add(Access::kWriteRooms, kWrite, on_update_formations);
+  using enum RoomScope;
+  table.add<kOneRoom>(Access::kWriteRooms, kAuditedWrite, on_create_room);
+  table.add<kOneRoom>(Access::kReadRooms, kRead, on_get_room);
+  table.add<kPrefix>(Access::kReadRooms, kRead, on_list_rooms);
+  table.add<kOneRoom>(Access::kWriteRooms, kAuditedWrite, on_update_room);
+  table.add<kOneRoom>(Access::kWriteRooms, kAuditedWrite, on_delete_room);
+  table.add<kOneRoom>(Access::kReadRooms, kRead, on_list_formations);
+  table.add<kOneRoom>(Access::kWriteRooms, kWrite, on_update_formations);
 }
 
 }  // namespace wilco::control

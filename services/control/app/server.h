@@ -7,8 +7,6 @@
 
 namespace wilco::control {
 
-class DescribedService;
-
 // The TLS port, with Wilco's services, reflection and the standard health service.
 class Server {
  public:
@@ -29,9 +27,11 @@ class Server {
   void shut_down();
 
  private:
-  void await_call(DescribedService& service, int method);
+  void await_call();
+  void route(const CallPtr& call);
 
-  std::vector<std::unique_ptr<DescribedService>> services_;
+  std::map<std::string, const MethodDescriptor*> methods_by_path_;
+  grpc::AsyncGenericService service_;
   std::unique_ptr<Loop> loop_;
   std::unique_ptr<grpc::Server> server_;
   std::function<void(const CallPtr&)> handler_;

@@ -128,13 +128,14 @@ Status on_remove_session(Scope& scope, const v1::RemoveSessionRequest& request,
 
 void add_session_methods(MethodTable& table) {
   using enum Method::Kind;
-  table.add(Access::kWriteRooms, kWrite, on_admit);
-  table.add(Access::kWriteRooms, kWrite, on_batch_admit);
-  table.add(Access::kWriteRooms, kAuditedWrite, on_set_room_state);
-  table.add(Access::kReadRooms, kRead, on_get_session);
-  table.add(Access::kReadRooms, kRead, on_list_sessions);
-  table.add(Access::kWriteRooms, kWrite, on_update_session);
-  table.add(Access::kWriteRooms, kWrite, on_remove_session);
+  using enum RoomScope;
+  table.add<kOneRoom>(Access::kWriteRooms, kWrite, on_admit);
+  table.add<kOneRoom>(Access::kWriteRooms, kWrite, on_batch_admit);
+  table.add<kOneRoom>(Access::kWriteRooms, kAuditedWrite, on_set_room_state);
+  table.add<kOneRoom>(Access::kReadRooms, kRead, on_get_session);
+  table.add<kOneRoom>(Access::kReadRooms, kRead, on_list_sessions);
+  table.add<kOneRoom>(Access::kWriteRooms, kWrite, on_update_session);
+  table.add<kOneRoom>(Access::kWriteRooms, kWrite, on_remove_session);
 }
 
 }  // namespace wilco::control

@@ -13,11 +13,6 @@ constexpr Duration kLongestWaitForRelays = std::chrono::seconds(2);
 constexpr Duration kAnswerAheadOfDeadline = std::chrono::milliseconds(200);
 constexpr std::size_t kMostQueuedCalls = 50'000;
 
-std::string room_named_in(const Message& request) {
-  const auto* field = request.GetDescriptor()->FindFieldByName("room");
-  return field != nullptr ? request.GetReflection()->GetString(request, field) : "";
-}
-
 }  // namespace
 
 void UnaryCalls::enqueue(const CallPtr& call, const Method& method, const std::string& key_id) {
@@ -26,8 +21,8 @@ void UnaryCalls::enqueue(const CallPtr& call, const Method& method, const std::s
       return call->fail({ErrorCode::kUnavailable, "control is overloaded"});
     Job job{call, &method, key_id, rpc::new_message(call->method().input_type()),
             rpc::new_message(call->method().output_type())};
-    if (!parse_or_fail(*call, bytes, *job.request)) return;
-    job.room = room_named_in(*job.request);
+    if (!call->parse(bytes, *job.request)) return;
+    job.room = method.room_of(*job.request);
     queued_.push_back(std::move(job));
   });
 }
@@ -58,7 +53,6 @@ Status UnaryCalls::run(Job& job, bool database_available) {
   if (found == nullptr || found->revoked)
     return Error{ErrorCode::kUnauthenticated, "the key has been revoked"};
   const KeyRecord key = *found;
-  WILCO_TRY(authorise_room(key, job.room));
   Scope scope{world, key, trust_, address_, database_available};
   const auto handle = [&](World& /*world*/) { return job.method->run(scope, *job.request, *job.response); };
   if (job.method->kind == Method::Kind::kRead) return handle(world);
@@ -81,7 +75,6 @@ Time UnaryCalls::answer_deadline(const Call& call) const {
 void UnaryCalls::batch_saved() {
   for (const AuditEntry& entry : std::exchange(audit_, {})) log_audit_entry(entry);
   for (Job& job : std::exchange(unsaved_, {})) {
-    job.write_state = rpc::write_state_field(*job.response);
     job.answer_by = answer_deadline(*job.call);
     unanswered_.push_back(std::move(job));
   }
@@ -94,12 +87,11 @@ void UnaryCalls::batch_failed(const Error& error) {
 
 void UnaryCalls::answer(bool all) {
   std::erase_if(unanswered_, [&](const Job& job) {
-    if (const auto* state = job.write_state) {
+    if (job.method->set_state != nullptr) {
       const bool applied = control_.is_applied(job.room, job.revision);
       if (!applied && !all && control_.world().clock.now < job.answer_by) return false;
       if (!applied) metrics_.pending_writes.Increment();
-      job.response->GetReflection()->SetEnumValue(
-          job.response.get(), state, applied ? v1::WRITE_STATE_APPLIED : v1::WRITE_STATE_PENDING);
+      job.method->set_state(*job.response, applied ? v1::WRITE_STATE_APPLIED : v1::WRITE_STATE_PENDING);
     }
     job.call->reply(*job.response);
     return true;

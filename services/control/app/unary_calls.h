@@ -35,7 +35,6 @@ class UnaryCalls {
     std::string room;
     model::Revision revision{};
     Time answer_by{};
-    const google::protobuf::FieldDescriptor* write_state = nullptr;
   };
 
   Status run(Job& job, bool database_available);

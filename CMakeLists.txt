@@ -14,7 +14,7 @@ else()
   if(WILCO_PROGRAMS)
     wilco_add_folders(clients/*)
   elseif(NOT WILCO_CLIENT_ONLY)
-    wilco_add_folders(protos libs/config libs/rpc clients/game)
+    wilco_add_folders(protos libs/config libs/room libs/rpc clients/game)
   endif()
 endif()
 

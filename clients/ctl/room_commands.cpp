@@ -1,6 +1,7 @@
 #include "clients/ctl/format.h"
 #include "clients/ctl/tables.h"
 #include "clients/ctl/tool.h"
+#include "libs/rpc/room_messages.h"
 
 namespace wilco::ctl {
 namespace {
@@ -39,6 +40,7 @@ void add_room_group(CLI::App& app, Tool& tool) {
   CLI::App& state_command =
       tool.command(group, "set-state", "Make a room match a file", [=, &tool]() -> Status {
         WILCO_TRY(read_json_file(*file, *state));
+        state->set_max_response_bytes(rpc::kAnyResponseBytes);
         return tool.ask<v1::SetRoomStateResponse>(
             *state, [](const auto& response) { print_admissions(response.admissions()); });
       });

@@ -3,6 +3,7 @@
 #include "clients/ctl/tables.h"
 #include "clients/ctl/tool.h"
 #include "libs/model/text.h"
+#include "libs/rpc/room_messages.h"
 
 namespace wilco::ctl {
 namespace {
@@ -95,6 +96,7 @@ void add_admit_batch(CLI::App& group, Tool& tool) {
       tool.command(group, "admit-batch", "Admit the players in a file", [=, &tool]() -> Status {
         WILCO_TRY(read_json_file(*file, *request));
         if (request->request_id().empty()) request->set_request_id(rpc::new_request_id());
+        request->set_max_response_bytes(rpc::kAnyResponseBytes);
         return tool.ask<v1::BatchAdmitSessionsResponse>(
             *request, [](const auto& response) { print_admissions(response.admissions()); });
       });
@@ -150,6 +152,15 @@ void add_session_commands(CLI::App& app, Tool& tool) {
   });
   add_room(get_command, get->mutable_room());
   add_player(get_command, get->mutable_player());
+
+  const auto token = std::make_shared<v1::GetSessionTokenRequest>();
+  CLI::App& token_command =
+      tool.command(group, "token", "Print a session's latest join token", [token, &tool] {
+        return tool.ask<v1::GetSessionTokenResponse>(
+            *token, [](const auto& response) { Tool::say(response.token()); });
+      });
+  add_room(token_command, token->mutable_room());
+  add_player(token_command, token->mutable_player());
 
   const auto remove = std::make_shared<v1::RemoveSessionRequest>();
   CLI::App& remove_command = tool.command(group, "remove", "End a session", [remove, &tool] {

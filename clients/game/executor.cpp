@@ -4,7 +4,7 @@
 #include <set>
 
 #include "clients/game/requests.h"
-#include "libs/rpc/convert.h"
+#include "libs/rpc/room_messages.h"
 
 namespace wilco::game {
 namespace {
@@ -119,15 +119,27 @@ void Executor::note_outage(const Error& error) {
   changed_.notify_all();
 }
 
+void Executor::note_renewal(const std::string& room_name) {
+  const std::lock_guard lock(mutex_);
+  renewed_rooms_.insert(room_name);
+  changed_.notify_all();
+}
+
 void Executor::run() {
   std::unique_lock lock(mutex_);
   while (true) {
-    changed_.wait(lock, [&] { return stopping_ || restore_due_ || !queue_.empty(); });
+    changed_.wait(lock,
+                  [&] { return stopping_ || restore_due_ || !queue_.empty() || !renewed_rooms_.empty(); });
     if (stopping_) return;
-    const std::vector<Command> commands = restore_due_ ? std::vector<Command>() : take_commands();
+    const auto renewed = renewed_rooms_.empty() ? decltype(renewed_rooms_)::node_type()
+                                                : renewed_rooms_.extract(renewed_rooms_.begin());
+    std::vector<Command> commands = restore_due_ || renewed ? std::vector<Command>() : take_commands();
     busy_ = !commands.empty();
     lock.unlock();
-    if (commands.empty()) {
+    if (renewed) {
+      if (const RoomMirror* mirror = room::find_in(rooms_, renewed.value()))
+        restore(renewed.value(), *mirror);
+    } else if (commands.empty()) {
       restore_rooms();
     } else if (std::holds_alternative<v1::AdmitSessionRequest>(commands.front().request)) {
       admit(commands);
@@ -174,6 +186,35 @@ Executor::Outcome Executor::write(const rpc::Message& request,
   return response.state();
 }
 
+template <typename Response, typename Typed>
+Executor::Outcome Executor::write_in_sequence(Typed& request,
+                                              const std::function<void(RoomMirror&, const Response&)>& then) {
+  const RoomMirror* known = room::find_in(rooms_, request.room());
+  request.mutable_sequence()->set_caller_id(caller_id_);
+  request.mutable_sequence()->set_number((known != nullptr ? known->writes : 0) + 1);
+  return write<Response>(request, [&](const Response& response) {
+    RoomMirror& mirror = room(request.room());
+    ++mirror.writes;
+    then(mirror, response);
+  });
+}
+
+void Executor::restore(const std::string& room_name, const RoomMirror& mirror) {
+  v1::SetRoomStateRequest request = mirror.restore_request();
+  request.set_region(options_.region);
+  request.set_max_response_bytes(rpc::kAnyResponseBytes);
+  request.mutable_sequence()->set_caller_id(caller_id_);
+  request.mutable_sequence()->set_number(mirror.writes);
+  for (v1::Session& session : *request.mutable_sessions()) {
+    const auto at = positions_.latest(room_name, session.player());
+    if (at && mirror.has_position(session.player())) rpc::to_proto(*at, *session.mutable_position());
+  }
+  const Outcome outcome = write<v1::SetRoomStateResponse>(request, [&](const auto& response) {
+    for (const v1::Admission& admission : response.admissions()) take_admission({}, room_name, admission);
+  });
+  if (!outcome.ok()) emit({.kind = Event::Kind::kFailed, .room = room_name, .text = outcome.error().message});
+}
+
 void Executor::restore_rooms() {
   v1::ListRoomsRequest probe;
   probe.set_page_size(1);
@@ -186,21 +227,14 @@ void Executor::restore_rooms() {
   if (!reached) return;
   for (const auto& [name, mirror] : rooms_) {
     if (stopping_) return;
-    v1::SetRoomStateRequest state = mirror.state();
-    state.set_room(name);
-    for (v1::Session& session : *state.mutable_sessions()) {
-      const auto at = positions_.latest(name, session.player());
-      if (at && session.has_position()) rpc::to_proto(*at, *session.mutable_position());
-    }
-    const Outcome outcome = set_room({}, std::move(state));
-    if (!outcome.ok()) emit({.kind = Event::Kind::kFailed, .room = name, .text = outcome.error().message});
+    restore(name, mirror);
   }
   const std::lock_guard lock(mutex_);
   if (!restore_due_ && std::exchange(in_outage_, false)) events_.push_back({.kind = Event::Kind::kRestored});
 }
 
 RoomMirror& Executor::room(const std::string& name) {
-  const auto [at, fresh] = rooms_.try_emplace(name);
+  const auto [at, fresh] = rooms_.try_emplace(name, name);
   if (fresh) positions_.keep_alive(name, true);
   return at->second;
 }
@@ -212,23 +246,24 @@ void Executor::admit(std::span<const Command> joins) {
   batch.set_request_id(rpc::new_request_id());
   for (const Command& join : joins)
     *batch.add_sessions() = std::get<v1::AdmitSessionRequest>(join.request).session();
-  v1::BatchAdmitSessionsResponse response;
-  const Status status = call(batch, response);
-  if (!status.ok() && joins.size() > 1 && !stopping_) {  // One bad player must not keep the others out.
+  batch.set_max_response_bytes(rpc::kAnyResponseBytes);
+  rpc::Repeated<v1::Admission> admissions;
+  const Outcome outcome = write_in_sequence<v1::BatchAdmitSessionsResponse>(
+      batch, [&](RoomMirror& /*mirror*/, const auto& response) { admissions = response.admissions(); });
+  if (!outcome.ok() && joins.size() > 1 && !stopping_) {  // One bad player must not keep the others out.
     admit(joins.first(joins.size() / 2));
     return admit(joins.subspan(joins.size() / 2));
   }
   for (int i = 0; i < batch.sessions_size(); ++i) {
-    if (!status.ok()) {
-      end(joins[i], status.error());
+    if (!outcome.ok()) {
+      end(joins[i], outcome);
       continue;
     }
-    const v1::Admission& admission = response.admissions().at(i);
-    room(batch.room()).put(batch.sessions(i));
+    const v1::Admission& admission = admissions.at(i);
+    const bool is_refused = admission.token().empty();
+    if (!is_refused) room(batch.room()).admit(batch.sessions(i));
     take_admission(joins[i].ticket, batch.room(), admission);
-    end(joins[i], admission.token().empty()
-                      ? Outcome(Error{ErrorCode::kPermissionDenied, admission.refusal()})
-                      : response.state());
+    end(joins[i], is_refused ? Outcome(Error{ErrorCode::kPermissionDenied, admission.refusal()}) : outcome);
   }
 }
 
@@ -239,64 +274,70 @@ void Executor::take_admission(Ticket ticket, const std::string& room_name, const
     return emit({Event::Kind::kRefused, ticket, room_name, player, admission.refusal()});
   }
   positions_.confirm(room_name, player, ticket);
-  if (room(room_name).set_token(player, admission.token()))
+  if (room(room_name).take(admission))
     emit({Event::Kind::kToken, ticket, room_name, player, admission.token()});
 }
 
-Executor::Outcome Executor::set_room(Ticket ticket, v1::SetRoomStateRequest request) {
+Executor::Outcome Executor::set_room(Ticket ticket, v1::SetRoomStateRequest& request) {
   request.set_region(options_.region);
-  return write<v1::SetRoomStateResponse>(request, [&](const auto& response) {
-    room(request.room()).replace(request);
+  request.set_max_response_bytes(rpc::kAnyResponseBytes);
+  return write_in_sequence<v1::SetRoomStateResponse>(request, [&](RoomMirror& mirror, const auto& response) {
+    mirror.follow(request);
     for (const v1::Admission& admission : response.admissions())
       take_admission(ticket, request.room(), admission);
   });
 }
 
+// It succeeds where there is no room, and must not make the game keep one.
+Executor::Outcome Executor::remove(v1::RemoveSessionRequest& request) {
+  if (!rooms_.contains(request.room())) return write<v1::RemoveSessionResponse>(request);
+  return write_in_sequence<v1::RemoveSessionResponse>(
+      request,
+      [&](RoomMirror& /*mirror*/, const auto& /*response*/) { forget(request.room(), request.player()); });
+}
+
 void Executor::forget(const std::string& room_name, const std::string& player) {
   for (auto at = rooms_.lower_bound(room_name);
        at != rooms_.end() && (room_name.empty() || at->first == room_name); ++at) {
-    at->second.erase(player);
+    at->second.end_session(player);
     positions_.drop(at->first, player, taken_);
   }
 }
 
-Executor::Outcome Executor::execute(Ticket ticket, const Request& request) {
+Executor::Outcome Executor::execute(Ticket ticket, Request& request) {
   const std::string& name = room_of(request);
   const auto ending = [&](const auto& typed) {
     return [&](const auto& /*response*/) { forget(name, typed.player()); };
+  };
+  const auto follow = [](const auto& typed) {
+    return [&](RoomMirror& mirror, const auto& /*response*/) { mirror.follow(typed); };
   };
   return std::visit(
       Overloaded{
           [&](const v1::AdmitSessionRequest& /*typed*/) -> Outcome {
             return Error{ErrorCode::kInternal, "joins go in batches"};
           },
-          [&](const v1::SetRoomStateRequest& typed) { return set_room(ticket, typed); },
+          [&](v1::SetRoomStateRequest& typed) { return set_room(ticket, typed); },
           [&](const v1::DeleteRoomRequest& typed) {
             return write<v1::DeleteRoomResponse>(typed, [&](const auto& /*response*/) {
               rooms_.erase(name);
               positions_.keep_alive(name, false);
             });
           },
-          [&](const v1::SetNetsRequest& typed) {
-            return write<v1::SetNetsResponse>(
-                typed, [&](const auto& /*response*/) { room(name).set_nets(typed.nets()); });
+          [&](v1::SetNetsRequest& typed) {
+            return write_in_sequence<v1::SetNetsResponse>(typed, follow(typed));
           },
-          [&](const v1::UpdateFormationsRequest& typed) {
-            return write<v1::UpdateFormationsResponse>(
-                typed, [&](const auto& /*response*/) { room(name).apply(typed); });
+          [&](v1::UpdateFormationsRequest& typed) {
+            return write_in_sequence<v1::UpdateFormationsResponse>(typed, follow(typed));
           },
-          [&](const v1::UpdateSessionRequest& typed) {
-            return write<v1::UpdateSessionResponse>(typed, [&](const auto& response) {
-              v1::Session session = response.session();
-              // Control may not know the coordinates yet; a restore puts in the latest.
-              if (session.status().has_position()) session.mutable_position();
-              room(name).update(session, typed.update_mask());
-              positions_.confirm(name, session.player(), ticket);
-            });
+          [&](v1::UpdateSessionRequest& typed) {
+            return write_in_sequence<v1::UpdateSessionResponse>(
+                typed, [&](RoomMirror& mirror, const auto& response) {
+                  mirror.follow(typed, response.session());
+                  positions_.confirm(name, typed.session().player(), ticket);
+                });
           },
-          [&](const v1::RemoveSessionRequest& typed) {
-            return write<v1::RemoveSessionResponse>(typed, ending(typed));
-          },
+          [&](v1::RemoveSessionRequest& typed) { return remove(typed); },
           [&](const v1::KickPlayerRequest& typed) {
             return write<v1::KickPlayerResponse>(typed, ending(typed));
           },

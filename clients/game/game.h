@@ -3,8 +3,8 @@
 // Wilco for a game server. Every call but flush() returns at once and may be made from any thread.
 //
 // Commands reach control in the order given, and are sent again through an outage until it answers. Each
-// ends in one event, from poll(), that carries its ticket. After an outage, every room that this object
-// has touched is put back as the game described it: sessions that the game did not describe are removed.
+// ends in one event, from poll(), that carries its ticket. After an outage, whatever control has lost of
+// those commands is put back. What operators and other services have done in the same rooms stays.
 
 #include <chrono>
 #include <filesystem>
@@ -82,9 +82,9 @@ struct Event {
     kPending,   // The command is stored, and a relay has yet to confirm it.
     kFailed,    // The command changed nothing; `text` says why.
     kToken,     // `text` is for this player's client alone, and replaces any earlier token.
-    kRefused,   // The player is banned or was kicked, and has no session; `text` says which.
+    kRefused,   // The player is banned, or was kicked or removed, and has no session; `text` says which.
     kOutage,    // Control cannot be reached; `text` says why. Voice goes on, and commands wait.
-    kRestored,  // Control is back, and has each room as the game described it, unless kFailed named it.
+    kRestored,  // Control is back, and has all of the game's commands, except in a room that kFailed named.
   };
 
   Kind kind = Kind::kApplied;
@@ -108,6 +108,7 @@ class Voice {
   virtual ~Voice() = default;
 
   // A game server that has restarted calls this first: listed players keep their tokens and connections.
+  // Other players are removed if the same key admitted them.
   virtual Ticket set_room(std::string room, RoomState state) = 0;
   virtual Ticket close_room(std::string room) = 0;
   virtual Ticket set_nets(std::string room, model::NetTable nets) = 0;

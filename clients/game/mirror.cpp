@@ -1,145 +1,133 @@
 #include "clients/game/mirror.h"
 
-#include <google/protobuf/util/field_mask_util.h>
-
 #include <utility>
 
+#include "libs/room/private_nets.h"
+#include "libs/room/whole_room.h"
+#include "libs/rpc/room_messages.h"
+
+// Control has accepted each request, so no conversion or rule here can fail.
+
 namespace wilco::game {
+namespace {
 
-void RoomMirror::Index::add(const std::string& key, const std::string& id) {
-  if (!key.empty()) pairs_.emplace(key, id);
+room::SessionChange whole_session(const v1::Session& session) {
+  return {.session = rpc::from_proto(session), .private_nets = rpc::to_vector(session.private_nets())};
 }
 
-std::vector<std::string> RoomMirror::Index::find(const std::string& key) const {
-  std::vector<std::string> ids;
-  for (auto at = pairs_.lower_bound({key, ""}); at != pairs_.end() && at->first == key; ++at) {
-    ids.push_back(at->second);
+std::optional<model::NetTable> sorted_table(const auto& request) {
+  std::optional<model::NetTable> nets = *rpc::table_in(request);
+  if (nets) room::sort_members(*nets);
+  return nets;
+}
+
+}  // namespace
+
+void RoomMirror::admit(const v1::Session& session) {
+  std::ignore = room::put_session(*this, whole_session(session));
+}
+
+void RoomMirror::follow(const v1::SetRoomStateRequest& request) {
+  room::RoomChange change{.nets = sorted_table(request),
+                          .formations = *rpc::from_proto(request.formations())};
+  std::set<std::string_view> listed;
+  for (const v1::Session& session : request.sessions()) {
+    change.sessions.push_back(whole_session(session));
+    listed.insert(session.player());
   }
-  return ids;
-}
-
-void RoomMirror::replace(const v1::SetRoomStateRequest& state) {
-  RoomMirror former = std::exchange(*this, {});
-  for (const v1::Session& session : state.sessions()) {
-    put(session);
-    players_.at(session.player()).token = former.players_[session.player()].token;
+  for (auto at = players_.begin(); at != players_.end();) {
+    const std::string player = (at++)->first;
+    if (!listed.contains(player)) end_session(player);
   }
-  for (const v1::Formation& formation : state.formations()) put(formation);
-  nets_ = state.has_nets() ? state.nets() : std::move(former.nets_);
+  std::ignore = room::take_members_from_formations(change);
+  room::remove_unstated(change, groups_, [](const std::string& /*owner*/) { return true; });
+  std::ignore = room::change_room(*this, std::move(change), [&](room::SessionChange stated) {
+    return room::put_session(*this, std::move(stated));
+  });
 }
 
-void RoomMirror::put(const v1::Session& session) {
-  const auto [at, fresh] = players_.try_emplace(session.player());
-  v1::Session& kept = at->second.session;
-  if (!fresh && kept.team() != session.team()) {
-    for (const std::string& id : anchored_.find(session.player())) {
-      if (id == session.formation()) continue;
-      anchored_.remove(session.player(), id);
-      formations_.at(id).clear_anchor();
-    }
+void RoomMirror::follow(const v1::UpdateSessionRequest& request, const v1::Session& result) {
+  const std::string& player = result.player();
+  if (!players_.contains(player)) {
+    admit(result);
+    players_.at(player).session.has_position = result.status().has_position();
   }
-  members_.remove(kept.formation(), session.player());
-  members_.add(session.formation(), session.player());
-  kept = session;
-  kept.clear_status();
+  room::SessionChange change = whole_session(request.session());
+  change.mask = *rpc::mask_from(request.update_mask(), request.session());
+  std::ignore = room::put_session(*this, std::move(change));
+  players_.at(player).has_left_nets = result.status().has_left_nets();
 }
 
-void RoomMirror::update(const v1::Session& session, google::protobuf::FieldMask changed) {
-  using google::protobuf::util::FieldMaskUtil;
-  const auto known = players_.find(session.player());
-  if (known == players_.end()) return put(session);
-  v1::Session merged = known->second.session;
-  if (FieldMaskUtil::IsPathInFieldMask("team", changed) && session.team() != merged.team()) {
-    changed.add_paths("formation");
-    changed.add_paths("private_nets");
-  }
-  FieldMaskUtil::MergeOptions replacing;
-  replacing.set_replace_message_fields(true);
-  replacing.set_replace_repeated_fields(true);
-  FieldMaskUtil::MergeMessageTo(session, changed, replacing, &merged);
-  put(merged);
+void RoomMirror::follow(const v1::UpdateFormationsRequest& request) {
+  std::ignore = room::update_formations(*this, *rpc::from_proto(request.formations()),
+                                        rpc::to_vector(request.remove()));
 }
 
-void RoomMirror::erase(const std::string& player) {
-  if (const auto gone = players_.extract(player)) members_.remove(gone.mapped().session.formation(), player);
+void RoomMirror::follow(const v1::SetNetsRequest& request) { room::set_nets(*this, sorted_table(request)); }
+
+bool RoomMirror::take(const v1::Admission& admission) {
+  Entry& entry = players_.at(admission.player());
+  entry.has_left_nets = admission.has_left_nets();
+  return std::exchange(entry.token, admission.token()) != admission.token();
 }
 
 bool RoomMirror::has_position(const std::string& player) const {
-  const auto found = players_.find(player);
-  return found != players_.end() && found->second.session.has_position();
+  const model::Session* session = find_session(player);
+  return session != nullptr && session->has_position;
 }
 
-void RoomMirror::move_to(v1::Session& session, const std::string& formation) {
-  members_.remove(session.formation(), session.player());
-  members_.add(formation, session.player());
-  session.set_formation(formation);
-}
-
-void RoomMirror::put(const v1::Formation& formation) {
-  erase_formation(formation.id());
-  (formations_[formation.id()] = formation).clear_members();
-  anchored_.add(formation.anchor(), formation.id());
-  children_.add(formation.parent(), formation.id());
-  for (const std::string& member : formation.members()) {
-    const auto found = players_.find(member);
-    if (found != players_.end() && member != formation.anchor())
-      move_to(found->second.session, formation.id());
+v1::SetRoomStateRequest RoomMirror::restore_request() const {
+  v1::SetRoomStateRequest request;
+  request.set_room(name_);
+  for (const auto& [player, entry] : players_) {
+    v1::Session& session = *request.add_sessions();
+    rpc::to_proto(entry.session, session);
+    rpc::assign(*session.mutable_private_nets(), room::joined_nets_of(groups_, player));
   }
+  for (const auto& [id, record] : groups_.formations) {
+    if (!record.implicit) rpc::to_proto(record.formation, *request.add_formations());
+  }
+  if (has_own_nets_) rpc::to_proto(nets_, *request.mutable_nets()->mutable_nets());
+  add_histories(*request.mutable_restore());
+  return request;
 }
 
-void RoomMirror::erase_formation(const std::string& id) {
-  const auto gone = formations_.extract(id);
-  if (!gone) return;
-  anchored_.remove(gone.mapped().anchor(), id);
-  children_.remove(gone.mapped().parent(), id);
+void RoomMirror::add_histories(v1::Restore& restore) const {
+  const auto add = [&](const room::DepartureRecord& departure) {
+    v1::PlayerHistory& history = *restore.add_histories();
+    history.set_player(departure.player);
+    history.set_team(departure.team);
+    rpc::assign(*history.mutable_anchors(), departure.anchors);
+    rpc::assign(*history.mutable_new_nets(), departure.new_nets);
+    rpc::assign(*history.mutable_private_nets(), has_own_nets_
+                                                     ? room::private_nets_of(groups_, nets_, departure.player)
+                                                     : room::joined_nets_of(groups_, departure.player));
+  };
+  for (const auto& [player, entry] : players_) {
+    if (entry.has_left_nets) add({.player = player});
+  }
+  for (const auto& [player, departure] : groups_.departures) add(departure);
 }
 
-void RoomMirror::apply(const v1::UpdateFormationsRequest& request) {
-  const std::set<std::string> removed(request.remove().begin(), request.remove().end());
-  std::set<std::string> emptied = removed;
-  for (const v1::Formation& formation : request.formations()) emptied.insert(formation.id());
-  for (const std::string& id : emptied) {
-    for (const std::string& member : members_.find(id)) move_to(players_.at(member).session, "");
-  }
-  for (const v1::Formation& formation : request.formations()) put(formation);
-  for (const std::string& id : removed) {
-    erase_formation(id);
-    for (const std::string& child : children_.find(id)) {
-      children_.remove(id, child);
-      formations_.at(child).clear_parent();
-    }
-  }
-  // A parent that a session made by naming it must now be stated.
-  for (const v1::Formation& formation : request.formations()) {
-    const std::string& parent = formation.parent();
-    if (!parent.empty() && !removed.contains(parent)) formations_[parent].set_id(parent);
-  }
+const model::Session* RoomMirror::find_session(const std::string& player) const {
+  const Entry* entry = room::find_in(players_, player);
+  return entry != nullptr ? &entry->session : nullptr;
 }
 
-void RoomMirror::set_nets(const v1::NetTable& nets) {
-  nets_ = nets;
-  std::set<std::string> private_nets;
-  for (const v1::Net& net : nets.nets()) {
-    if (net.kind() == v1::NET_KIND_PRIVATE) private_nets.insert(net.id());
-  }
-  for (auto& [player, entry] : players_) {
-    auto& joined = *entry.session.mutable_private_nets();
-    joined.erase(std::remove_if(joined.begin(), joined.end(),
-                                [&](const std::string& id) { return !private_nets.contains(id); }),
-                 joined.end());
-  }
+void RoomMirror::put(model::Session session) {
+  model::Session& kept = players_[session.player].session;
+  groups_.remove_member(kept);
+  kept = std::move(session);
+  groups_.add_member(kept);
 }
 
-bool RoomMirror::set_token(const std::string& player, const std::string& token) {
-  return std::exchange(players_.at(player).token, token) != token;
+void RoomMirror::erase_session(std::string player) {
+  groups_.remove_member(players_.extract(player).mapped().session);
 }
 
-v1::SetRoomStateRequest RoomMirror::state() const {
-  v1::SetRoomStateRequest state;
-  for (const auto& [player, entry] : players_) *state.add_sessions() = entry.session;
-  for (const auto& [id, formation] : formations_) *state.add_formations() = formation;
-  if (nets_) *state.mutable_nets() = *nets_;
-  return state;
+void RoomMirror::put_nets(std::optional<model::NetTable> nets) {
+  has_own_nets_ = nets.has_value();
+  nets_ = std::move(nets).value_or(model::NetTable());
 }
 
 }  // namespace wilco::game

@@ -1,58 +1,62 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <set>
-#include <vector>
-
+#include "libs/room/model.h"
+#include "libs/room/sessions.h"
 #include "wilco/v1/game.pb.h"
 
 namespace wilco::game {
 
-// One room as control has acknowledged it: enough to set its whole state again.
-class RoomMirror {
+// The game's share of one room, from which it can be restored. Each call that control has accepted is
+// applied here too, by the same rules.
+class RoomMirror final : private room::Model {
  public:
-  void replace(const v1::SetRoomStateRequest& state);
-  void put(const v1::Session& session);
-  // Takes only what the mask changed, so that an operator's changes do not become the game's.
-  void update(const v1::Session& session, google::protobuf::FieldMask changed);
-  void erase(const std::string& player);
-  void apply(const v1::UpdateFormationsRequest& request);
-  void set_nets(const v1::NetTable& nets);
+  explicit RoomMirror(std::string name) : name_(std::move(name)) {}
 
-  // Returns whether it is news.
-  bool set_token(const std::string& player, const std::string& token);
+  void admit(const v1::Session& session);
+  void follow(const v1::SetRoomStateRequest& request);
+  // `result` is taken only for a player whom another service admitted.
+  void follow(const v1::UpdateSessionRequest& request, const v1::Session& result);
+  void follow(const v1::UpdateFormationsRequest& request);
+  void follow(const v1::SetNetsRequest& request);
+  void end_session(const std::string& player) { room::end_session(*this, player); }
+
+  // For a player who has a session. Returns whether the token is news.
+  bool take(const v1::Admission& admission);
 
   bool has_position(const std::string& player) const;
-  v1::SetRoomStateRequest state() const;
+  v1::SetRoomStateRequest restore_request() const;
+
+  // How many numbered writes control has accepted.
+  std::uint64_t writes = 0;
 
  private:
   struct Entry {
-    v1::Session session;
+    model::Session session;
     std::string token;
+    bool has_left_nets = false;  // Perhaps ones of the server's table, which is not known here.
   };
 
-  // From one id to the others that name it, so that a change costs what it touches.
-  class Index {
-   public:
-    void add(const std::string& key, const std::string& id);
-    void remove(const std::string& key, const std::string& id) { pairs_.erase({key, id}); }
-    std::vector<std::string> find(const std::string& key) const;
+  const std::string& name() const override { return name_; }
+  bool is_partial() const override { return true; }
+  const room::Groups& groups() const override { return groups_; }
+  const model::NetTable& nets() const override { return nets_; }
+  const model::Session* find_session(const std::string& player) const override;
+  void put(model::Session session) override;
+  void erase_session(std::string player) override;
+  void put_nets(std::optional<model::NetTable> nets) override;
+  void apply(room::FormationRecord record, bool erased) override { groups_.apply(std::move(record), erased); }
+  void apply(room::MembershipRecord record, bool erased) override {
+    groups_.apply(std::move(record), erased);
+  }
+  void apply(room::DepartureRecord record, bool erased) override { groups_.apply(std::move(record), erased); }
 
-   private:
-    std::set<std::pair<std::string, std::string>> pairs_;
-  };
+  void add_histories(v1::Restore& restore) const;
 
-  void put(const v1::Formation& formation);
-  void erase_formation(const std::string& id);
-  void move_to(v1::Session& session, const std::string& formation);
-
-  std::map<std::string, Entry> players_;
-  std::map<std::string, v1::Formation> formations_;  // Members are in the sessions.
-  std::optional<v1::NetTable> nets_;
-  Index members_;   // Players, by formation.
-  Index anchored_;  // Formations, by anchor.
-  Index children_;  // Formations, by parent.
+  std::string name_;
+  room::ByName<Entry> players_;
+  room::Groups groups_;
+  model::NetTable nets_;
+  bool has_own_nets_ = false;
 };
 
 }  // namespace wilco::game

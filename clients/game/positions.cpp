@@ -21,8 +21,11 @@ std::chrono::system_clock::time_point sample_time() {
 }  // namespace
 
 Positions::Positions(rpc::Client& client, std::chrono::milliseconds interval,
-                     std::function<void(const Error&)> broke)
-    : client_(client), interval_(std::max(interval, 1ms)), broke_(std::move(broke)) {}
+                     std::function<void(const Error&)> broke, std::function<void(const std::string&)> renewed)
+    : client_(client),
+      interval_(std::max(interval, 1ms)),
+      broke_(std::move(broke)),
+      renewed_(std::move(renewed)) {}
 
 Positions::~Positions() {
   {
@@ -145,7 +148,8 @@ void Positions::run() {
     stream.start();
     std::atomic<bool> ended = false;
     std::thread reader([&] {
-      for (v1::StreamPositionsResponse totals; stream.read(totals);) continue;
+      for (v1::StreamPositionsResponse totals; stream.read(totals);)
+        std::ranges::for_each(totals.renewed_rooms(), renewed_);
       ended = true;
     });
     feed(stream, ended);

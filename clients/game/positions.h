@@ -16,8 +16,10 @@ namespace wilco::game {
 // The game's last word on where each player is, and the thread that streams what has changed.
 class Positions {
  public:
-  // `broke` is called, on that thread, each time the stream ends.
-  Positions(rpc::Client& client, std::chrono::milliseconds interval, std::function<void(const Error&)> broke);
+  // `broke` is called each time the stream ends, and `renewed` when control has new tokens for a room. Both
+  // are called on threads of this object.
+  Positions(rpc::Client& client, std::chrono::milliseconds interval, std::function<void(const Error&)> broke,
+            std::function<void(const std::string& room)> renewed);
   ~Positions();
 
   // These follow the game's calls as it makes them. A command's position counts once it is confirmed.
@@ -55,6 +57,7 @@ class Positions {
   rpc::Client& client_;
   const std::chrono::milliseconds interval_;
   const std::function<void(const Error&)> broke_;
+  const std::function<void(const std::string&)> renewed_;
 
   std::mutex mutex_;
   std::condition_variable stopped_;

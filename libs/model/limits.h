@@ -24,6 +24,11 @@ struct Limits {
   std::size_t nets_per_room = 256;
   std::size_t sessions = 100'000;
   std::size_t rooms = 20'000;
+  // The counts above multiply to more than a machine holds, so the size of all rooms together has a limit
+  // too.
+  std::size_t state_mib = 512;
+
+  std::size_t state_bytes() const { return state_mib << 20U; }
 };
 
 }  // namespace wilco::model

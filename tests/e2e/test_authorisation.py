@@ -28,6 +28,7 @@ ROWS = {
     "AdmitSession": (ROOM_WRITERS, SESSION),
     "BatchAdmitSessions": (ROOM_WRITERS, ROOM),
     "GetSession": (ROOM_READERS, PLAYER),
+    "GetSessionToken": (ROOM_WRITERS, PLAYER),
     "ListSessions": (ROOM_READERS, ROOM),
     "UpdateSession": (ROOM_WRITERS, SESSION),
     "RemoveSession": (ROOM_WRITERS, PLAYER | {"allow_missing": True}),

@@ -1,47 +1,15 @@
 """wilco::game, through tests/game_driver."""
 
-import subprocess
-
 import pytest
 
-from rig import BIN, wait_until
-from rig.process import clean_environment
-
-
-class Game:
-    def __init__(self, cluster):
-        self._output = cluster.folder / "game.out"
-        with self._output.open("w") as output:
-            self.process = subprocess.Popen(
-                [BIN.parent / "test-bin/wilco_game_driver", cluster.control.credentials("game")],
-                stdin=subprocess.PIPE, stdout=output, text=True, env=clean_environment())
-        self._tickets = 0
-
-    def send(self, *commands):
-        self._tickets += sum(not command.startswith("move") for command in commands)
-        print(*commands, sep="\n", file=self.process.stdin, flush=True)
-
-    def events(self, *kinds):
-        """Each as (kind, ticket, player, text)."""
-        lines = self._output.read_text().split("\n")[:-1]
-        return [event for event in (line.split("\t") for line in lines) if event[0] in kinds]
-
-    def endings(self):
-        """Waits for every command to end."""
-        kinds = "applied", "pending", "failed"
-        wait_until(lambda: len(self.events(*kinds)) >= self._tickets, "the commands to end")
-        return [event[0] for event in self.events(*kinds)]
-
-    def tokens(self, player):
-        return [text for _, _, whose, text in self.events("token") if whose == player]
+from rig import wait_until
+from rig.game import Game
 
 
 @pytest.fixture
 def game(cluster):
-    started = Game(cluster)
-    yield started
-    started.process.kill()
-    started.process.communicate()
+    with Game(cluster) as started:
+        yield started
 
 
 def sessions(cluster):
@@ -82,16 +50,20 @@ def test_a_command_that_fails_stops_nobody_moving(cluster, game):
     wait_until(lambda: sessions(cluster)["ann"].position.x == 5)
 
 
-def test_a_restore_has_nothing_of_a_failed_command_or_of_an_operators_grant(cluster, game):
+def test_a_restore_has_nothing_of_a_failed_command_and_keeps_an_operators_grant(cluster, game):
     game.send("join match ann red", "move match ann 5")
     game.endings()
     cluster.api.UpdateSession(room="match", session={"player": "ann", "monitor": True},
                               update_mask={"paths": ["monitor"]})
     game.send("misplace match ann", "rename match ann Viper")
     assert game.endings()[-2:] == ["failed", "applied"]
-    cluster.control.kill()
-    cluster.control.start()
-    wait_until(lambda: game.events("restored"))
+    game.sit_out_a_restart()
+    wait_until(lambda: sessions(cluster)["ann"].position.x == 5)
+    ann = sessions(cluster)["ann"]
+    assert (ann.callsign, ann.monitor) == ("Viper", True)
+
+    cluster.ctl("room", "delete", "match")
+    game.sit_out_a_restart()
     ann = sessions(cluster)["ann"]
     assert (ann.callsign, ann.monitor, ann.position.x) == ("Viper", False, 5)
 
@@ -142,8 +114,6 @@ def test_a_room_that_control_has_lost_is_put_back(cluster, game, changes):
         return described, cluster.api.ListFormations(room="match"), cluster.api.ListNets(room="match")
     before = state()
     cluster.ctl("room", "delete", "match")
-    cluster.control.kill()
-    cluster.control.start()
-    wait_until(lambda: game.events("restored"))
+    game.sit_out_a_restart()
     assert state() == before
     cluster.bot(game.tokens("bob")[1])

@@ -3,7 +3,6 @@
 #include "services/control/app/methods.h"
 #include "services/control/app/paging.h"
 #include "services/control/core/moderation.h"
-#include "services/control/core/rooms.h"
 #include "wilco/v1/game.pb.h"
 
 namespace wilco::control {
@@ -67,7 +66,7 @@ Status list_restrictions(Scope& scope, Sanction sanction, const Request& request
   const auto page = page_of(request);
   WILCO_TRY(page);
   const bool one_room = !request.room().empty();
-  if (one_room) WILCO_TRY(find_room(scope.world, request.room()));
+  if (one_room) WILCO_TRY(check_moderated_room(scope.world, request.room()));
   const std::string& rooms = one_room ? request.room() : scope.key.room_prefix;
   RestrictionKey from{sanction};
   std::istringstream parts(page->from);

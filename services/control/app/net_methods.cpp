@@ -30,9 +30,10 @@ Status on_list_nets(Scope& scope, const v1::ListNetsRequest& request, v1::ListNe
 }
 
 Status on_set_nets(Scope& scope, const v1::SetNetsRequest& request, v1::SetNetsResponse& /*response*/) {
-  auto nets = table_in(request);
+  auto nets = rpc::table_in(request);
   WILCO_TRY(nets);
-  return set_room_nets(scope.world, request.room(), *std::move(nets));
+  return write_in_sequence(scope.world, request,
+                           [&] { return set_room_nets(scope.world, request.room(), *std::move(nets)); });
 }
 
 Status on_update_nets(Scope& scope, const v1::UpdateNetsRequest& request,
@@ -46,13 +47,8 @@ Status on_update_nets(Scope& scope, const v1::UpdateNetsRequest& request,
 
 Status on_update_members(Scope& scope, const v1::UpdateNetMembersRequest& request,
                          v1::UpdateNetMembersResponse& /*response*/) {
-  const auto room = find_room(scope.world, request.room());
-  WILCO_TRY(room);
-  for (const std::string& player : request.remove())
-    WILCO_TRY(set_membership(scope.world, **room, player, request.net(), false));
-  for (const std::string& player : request.add())
-    WILCO_TRY(set_membership(scope.world, **room, player, request.net(), true));
-  return {};
+  return update_net_members(scope.world, request.room(), request.net(), rpc::to_vector(request.add()),
+                            rpc::to_vector(request.remove()));
 }
 
 Status on_list_default_nets(Scope& scope, const v1::ListDefaultNetsRequest& /*request*/,
@@ -63,7 +59,7 @@ Status on_list_default_nets(Scope& scope, const v1::ListDefaultNetsRequest& /*re
 
 Status on_set_default_nets(Scope& scope, const v1::SetDefaultNetsRequest& request,
                            v1::SetDefaultNetsResponse& /*response*/) {
-  const auto nets = table_in(request);
+  const auto nets = rpc::table_in(request);
   WILCO_TRY(nets);
   return set_default_nets(scope.world, nets->value_or(model::default_nets()));
 }

@@ -26,7 +26,8 @@ Result<Page> page_of(const Request& request) {
 
 inline std::string page_token(std::string_view from) { return crypto::to_base64url(as_bytes(from)); }
 
-// Calls `add` for one page of the values of a map by name whose keys start with `prefix`.
+// Calls `add` for one page of the values of a map by name whose keys start with `prefix`. Where an item can
+// be large, `add` returns its bytes, and the page ends early enough for a gRPC client with default settings.
 template <typename Request, typename Response, typename Map, typename Add>
 Status list_page(const Request& request, Response& response, const Map& map, const std::string& prefix,
                  const Add& add) {
@@ -34,7 +35,14 @@ Status list_page(const Request& request, Response& response, const Map& map, con
   WILCO_TRY(page);
   auto at = map.lower_bound(std::max(page->from, prefix));
   const auto more = [&] { return at != map.end() && at->first.starts_with(prefix); };
-  for (; more() && page->size > 0; ++at, --page->size) add(at->second);
+  constexpr std::size_t kEnoughBytes = 2 << 20;
+  for (std::size_t bytes = 0; more() && page->size > 0 && bytes < kEnoughBytes; ++at, --page->size) {
+    if constexpr (std::is_void_v<decltype(add(at->second))>) {
+      add(at->second);
+    } else {
+      bytes += add(at->second);
+    }
+  }
   if (more()) response.set_next_page_token(page_token(at->first));
   return {};
 }

@@ -13,6 +13,8 @@ struct PositionStream {
   Metrics& metrics;
   std::array<std::uint64_t, 5> totals{};  // By MoveOutcome.
   Time next_summary{};
+  ByName<Time> renewals_seen;  // Only of rooms that have had one.
+  std::vector<std::string> renewed_rooms;
 
   std::uint64_t& total(MoveOutcome outcome) { return totals.at(static_cast<std::size_t>(outcome)); }
 
@@ -23,7 +25,16 @@ struct PositionStream {
     response.set_without_position(total(MoveOutcome::kWithoutPosition));
     response.set_stale(total(MoveOutcome::kStale));
     response.set_invalid(total(MoveOutcome::kInvalid));
+    rpc::assign(*response.mutable_renewed_rooms(), std::exchange(renewed_rooms, {}));
     return response;
+  }
+
+  void notice_renewals(const std::string& name) {
+    const Room* room = find_in(world.state.rooms, name);
+    if (room == nullptr || room->tokens_renewed_at == Time{}) return;
+    const bool is_news =
+        std::exchange(renewals_seen[name], room->tokens_renewed_at) != room->tokens_renewed_at;
+    if (is_news && std::ranges::count(renewed_rooms, name) == 0) renewed_rooms.push_back(name);
   }
 
   Status take(const v1::StreamPositionsRequest& request) {
@@ -37,9 +48,10 @@ struct PositionStream {
     const auto accepted = static_cast<double>(total(MoveOutcome::kAccepted) - before);
     metrics.positions_accepted.Increment(accepted);
     metrics.positions_skipped.Increment(request.positions_size() - accepted);
+    notice_renewals(request.room());
 
     // A caller that never reads gets no more summaries, and costs no memory.
-    if (world.clock.now >= next_summary && call.backlog() == 0) {
+    if ((world.clock.now >= next_summary || !renewed_rooms.empty()) && call.backlog() == 0) {
       call.write(summary());
       next_summary = world.clock.now + std::chrono::seconds(1);
     }

@@ -1,6 +1,7 @@
 #include "services/control/app/methods.h"
 #include "services/control/app/paging.h"
 #include "services/control/app/specs.h"
+#include "services/control/core/formations.h"
 #include "services/control/core/rooms.h"
 #include "wilco/v1/game.pb.h"
 
@@ -32,7 +33,7 @@ Status show_room(World& world, const std::string& name, v1::Room& out) {
 }
 
 Status on_create_room(Scope& scope, const v1::CreateRoomRequest& request, v1::CreateRoomResponse& response) {
-  auto nets = table_in(request);
+  auto nets = rpc::table_in(request);
   WILCO_TRY(nets);
   WILCO_TRY(create_room(scope.world, {.name = request.room(),
                                       .region = request.region(),
@@ -74,14 +75,17 @@ Status on_list_formations(Scope& scope, const v1::ListFormationsRequest& request
     for (const std::string& player : paired_with((*room)->members, record.formation.id)) {
       if (player != record.formation.anchor) out.add_members(player);
     }
+    return out.ByteSizeLong();
   });
 }
 
 Status on_update_formations(Scope& scope, const v1::UpdateFormationsRequest& request,
                             v1::UpdateFormationsResponse& /*response*/) {
-  const auto formations = specs_from(request.formations());
+  const auto formations = rpc::from_proto(request.formations());
   WILCO_TRY(formations);
-  return update_formations(scope.world, request.room(), *formations, rpc::to_vector(request.remove()));
+  return write_in_sequence(scope.world, request, [&] {
+    return update_formations(scope.world, request.room(), *formations, rpc::to_vector(request.remove()));
+  });
 }
 
 }  // namespace

@@ -1,11 +1,14 @@
+#include <fmt/core.h>
+
+#include "libs/room/private_nets.h"
 #include "services/control/app/methods.h"
 #include "services/control/app/paging.h"
 #include "services/control/app/specs.h"
 #include "services/control/core/moderation.h"
-#include "services/control/core/nets.h"
 #include "services/control/core/presence.h"
 #include "services/control/core/room_state.h"
 #include "services/control/core/rooms.h"
+#include "services/control/core/tokens.h"
 #include "wilco/v1/game.pb.h"
 
 namespace wilco::control {
@@ -14,16 +17,10 @@ namespace {
 void show_session(const World& world, const SessionRecord& record, v1::Session& out) {
   const Room& room = world.state.rooms.at(record.room);
   const model::Session& session = record.session;
-  out.set_player(session.player);
-  out.set_callsign(session.callsign);
-  out.set_team(session.team);
+  rpc::to_proto(session, out);
   if (const auto at = record.coordinates()) rpc::to_proto(*at, *out.mutable_position());
-  out.set_formation(session.formation);
-  if (session.transmit_nets) rpc::assign(*out.mutable_transmit_nets()->mutable_ids(), *session.transmit_nets);
-  out.set_priority(session.priority);
-  out.set_monitor(session.monitor);
-  rpc::assign(*out.mutable_blocked_players(), session.blocked_players);
-  rpc::assign(*out.mutable_private_nets(), private_nets_of(world.state, room, session.player));
+  rpc::assign(*out.mutable_private_nets(),
+              room::private_nets_of(room, world.state.table_of(room), session.player));
 
   v1::SessionStatus& status = *out.mutable_status();
   status.set_connected(record.presence.connected);
@@ -32,6 +29,8 @@ void show_session(const World& world, const SessionRecord& record, v1::Session& 
   status.set_has_position(session.has_position);
   if (record.presence.quality) rpc::to_proto(*record.presence.quality, *status.mutable_link());
   rpc::to_proto(record.admitted, *status.mutable_admit_time());
+  status.set_has_left_nets(room::has_left_nets(room, session.player));
+  status.set_owner(record.owner);
 }
 
 Status show_session(World& world, const std::string& room, const std::string& player, v1::Session& out) {
@@ -41,15 +40,27 @@ Status show_session(World& world, const std::string& room, const std::string& pl
   return {};
 }
 
-Status show_admissions(const Result<std::vector<Admission>>& admissions, rpc::Repeated<v1::Admission>& out) {
+// A caller that could not receive the tokens would leave the players admitted and unable to join.
+Status show_admissions(const World& world, const Result<std::vector<Admission>>& admissions,
+                       const auto& request, auto& response) {
   WILCO_TRY(admissions);
+  const Room& room = world.state.rooms.at(request.room());
   for (const Admission& admission : *admissions) {
-    v1::Admission& shown = *out.Add();
+    v1::Admission& shown = *response.add_admissions();
     shown.set_player(admission.player);
     shown.set_token(admission.token);
     shown.set_refusal(admission.refusal);
+    shown.set_has_left_nets(room::has_left_nets(room, admission.player));
   }
-  return {};
+  constexpr std::size_t kGrpcDefault = 4 << 20;
+  const std::size_t most = request.max_response_bytes() != 0 ? request.max_response_bytes() : kGrpcDefault;
+  const std::size_t bytes = response.ByteSizeLong() + 2;  // The state is set later.
+  if (bytes <= most) return {};
+  return Error{
+      ErrorCode::kResourceExhausted,
+      fmt::format("the tokens need a response of {} bytes, past the limit of {}; raise your client's "
+                  "receive limit and give it as max_response_bytes, or admit fewer players at once",
+                  bytes, most)};
 }
 
 // Ordinary admissions would drown the audit log; those that grant a power go in.
@@ -69,26 +80,44 @@ Status on_admit(Scope& scope, const v1::AdmitSessionRequest& request, v1::AdmitS
 
 Status on_batch_admit(Scope& scope, const v1::BatchAdmitSessionsRequest& request,
                       v1::BatchAdmitSessionsResponse& response) {
-  const auto specs = specs_from(request.sessions());
+  World& world = scope.world;
+  const auto specs = specs_from(world, request.sessions());
   WILCO_TRY(specs);
   for (const v1::Session& session : request.sessions()) audit_grants(scope, session);
-  return show_admissions(
-      admit_all(scope.world, request.room(), *specs, request.request_id(), request.region()),
-      *response.mutable_admissions());
+  return write_in_sequence(world, request, [&] {
+    return show_admissions(world,
+                           admit_all(world, request.room(), *specs, request.request_id(), request.region()),
+                           request, response);
+  });
 }
 
 Status on_set_room_state(Scope& scope, const v1::SetRoomStateRequest& request,
                          v1::SetRoomStateResponse& response) {
-  auto sessions = specs_from(request.sessions());
-  auto formations = specs_from(request.formations());
-  auto nets = table_in(request);
+  World& world = scope.world;
+  auto sessions = specs_from(world, request.sessions());
   WILCO_TRY(sessions);
+  auto formations = rpc::from_proto(request.formations());
+  auto nets = rpc::table_in(request);
   WILCO_TRY(formations);
   WILCO_TRY(nets);
   for (const v1::Session& session : request.sessions()) audit_grants(scope, session);
   RoomState wanted{request.room(), request.region(), *std::move(sessions), *std::move(formations),
                    *std::move(nets)};
-  return show_admissions(set_room_state(scope.world, std::move(wanted)), *response.mutable_admissions());
+  return write_in_sequence(world, request, [&] {
+    const auto admissions = request.has_restore()
+                                ? restore_room(world, std::move(wanted), request.sequence().number(),
+                                               rpc::histories_in(request.restore()))
+                                : set_room_state(world, std::move(wanted));
+    return show_admissions(world, admissions, request, response);
+  });
+}
+
+Status on_get_token(Scope& scope, const v1::GetSessionTokenRequest& request,
+                    v1::GetSessionTokenResponse& response) {
+  const auto record = find_session(scope.world, request.room(), request.player());
+  WILCO_TRY(record);
+  response.set_token(token_of(scope.world.state, **record));
+  return {};
 }
 
 Status on_get_session(Scope& scope, const v1::GetSessionRequest& request, v1::GetSessionResponse& response) {
@@ -100,17 +129,20 @@ Status on_list_sessions(Scope& scope, const v1::ListSessionsRequest& request,
   const auto room = find_room(scope.world, request.room());
   WILCO_TRY(room);
   return list_page(request, response, (*room)->sessions, "", [&](const SessionRecord& record) {
-    show_session(scope.world, record, *response.add_sessions());
+    v1::Session& out = *response.add_sessions();
+    show_session(scope.world, record, out);
+    return out.ByteSizeLong();
   });
 }
 
 Status on_update_session(Scope& scope, const v1::UpdateSessionRequest& request,
                          v1::UpdateSessionResponse& response) {
   const auto spec = spec_from(request.session());
-  const auto mask = mask_from(request.update_mask(), request.session());
+  const auto mask = rpc::mask_from(request.update_mask(), request.session());
   WILCO_TRY(spec);
   WILCO_TRY(mask);
-  WILCO_TRY(update_session(scope.world, request.room(), *spec, *mask));
+  WILCO_TRY(write_in_sequence(scope.world, request,
+                              [&] { return update_session(scope.world, request.room(), *spec, *mask); }));
   if ((*mask)[kMonitor] || (*mask)[kPriority] || (*mask)[kTransmitNets] || (*mask)[kBlockedPlayers]) {
     scope.audited.push_back(&request);
   }
@@ -119,9 +151,11 @@ Status on_update_session(Scope& scope, const v1::UpdateSessionRequest& request,
 
 Status on_remove_session(Scope& scope, const v1::RemoveSessionRequest& request,
                          v1::RemoveSessionResponse& /*response*/) {
-  Status status = remove_session(scope.world, request.room(), request.player());
-  if (!status.ok() && status.error().code == ErrorCode::kNotFound && request.allow_missing()) return {};
-  return status;
+  return write_in_sequence(scope.world, request, [&] {
+    Status status = remove_session(scope.world, request.room(), request.player());
+    const bool is_missing = !status.ok() && status.error().code == ErrorCode::kNotFound;
+    return is_missing && request.allow_missing() ? Status() : status;
+  });
 }
 
 }  // namespace
@@ -133,6 +167,7 @@ void add_session_methods(MethodTable& table) {
   table.add<kOneRoom>(Access::kWriteRooms, kWrite, on_batch_admit);
   table.add<kOneRoom>(Access::kWriteRooms, kAuditedWrite, on_set_room_state);
   table.add<kOneRoom>(Access::kReadRooms, kRead, on_get_session);
+  table.add<kOneRoom>(Access::kWriteRooms, kRead, on_get_token);
   table.add<kOneRoom>(Access::kReadRooms, kRead, on_list_sessions);
   table.add<kOneRoom>(Access::kWriteRooms, kWrite, on_update_session);
   table.add<kOneRoom>(Access::kWriteRooms, kWrite, on_remove_session);

@@ -65,6 +65,8 @@ void add_limit_flags(CLI::App& app, Options& core) {
   add_limit("--max-sessions-per-room", core.limits.sessions_per_room, "The most sessions in one room");
   add_limit("--max-nets-per-room", core.limits.nets_per_room, "The most nets in one room",
             model::kMaxNetsOnWire);
+  add_limit("--max-state-mib", core.limits.state_mib,
+            "The most memory that all rooms may take, and four times the most for one", 1'000'000);
   config::add_duration(app, "--session-ttl", core.session_ttl,
                        "How long a session lasts with neither a connection nor word from the game")
       ->default_str("10m");

@@ -2,30 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "libs/model/text.h"
+#include "services/control/core/budget.h"
 
 namespace wilco::control {
-namespace {
-
-// In the order of SessionField.
-constexpr std::array<std::string_view, kSessionFieldCount> kSessionPaths{
-    "callsign", "team",    "position",        "formation",   "transmit_nets",
-    "priority", "monitor", "blocked_players", "private_nets"};
-
-SessionMask fields_present(const v1::Session& session) {
-  std::vector<const google::protobuf::FieldDescriptor*> fields;
-  v1::Session::GetReflection()->ListFields(session, &fields);
-  SessionMask mask;
-  for (const auto* field : fields) {
-    const auto* found = std::ranges::find(kSessionPaths, field->name());
-    if (found != kSessionPaths.end()) mask.set(found - kSessionPaths.begin());
-  }
-  return mask;
-}
-
-}  // namespace
 
 Result<WallTime> time_from(const google::protobuf::Timestamp& time, std::string_view field) {
   constexpr std::int64_t kYear2200 = 7'258'118'400;
@@ -36,16 +16,8 @@ Result<WallTime> time_from(const google::protobuf::Timestamp& time, std::string_
 }
 
 Result<SessionSpec> spec_from(const v1::Session& session) {
-  SessionSpec spec{.session = {.player = session.player(),
-                               .callsign = session.callsign(),
-                               .team = session.team(),
-                               .formation = session.formation(),
-                               .priority = session.priority(),
-                               .monitor = session.monitor(),
-                               .blocked_players = rpc::to_vector(session.blocked_players())},
+  SessionSpec spec{.session = rpc::from_proto(session),
                    .private_nets = rpc::to_vector(session.private_nets())};
-  if (session.has_position()) spec.session.coordinates = rpc::from_proto(session.position());
-  if (session.has_transmit_nets()) spec.session.transmit_nets = rpc::to_vector(session.transmit_nets().ids());
   if (session.has_position_time()) {
     const auto time = time_from(session.position_time(), "position_time");
     WILCO_TRY(time);
@@ -54,7 +26,10 @@ Result<SessionSpec> spec_from(const v1::Session& session) {
   return spec;
 }
 
-Result<std::vector<SessionSpec>> specs_from(const rpc::Repeated<v1::Session>& sessions) {
+Result<std::vector<SessionSpec>> specs_from(const World& world, const rpc::Repeated<v1::Session>& sessions) {
+  const std::size_t most = world.options.limits.sessions_per_room;
+  if (std::cmp_greater(sessions.size(), most))
+    return limit_reached("the room's sessions", most, "--max-sessions-per-room");
   std::vector<SessionSpec> specs;
   for (const v1::Session& session : sessions) {
     auto spec = spec_from(session);
@@ -64,31 +39,11 @@ Result<std::vector<SessionSpec>> specs_from(const rpc::Repeated<v1::Session>& se
   return specs;
 }
 
-Result<std::vector<FormationSpec>> specs_from(const rpc::Repeated<v1::Formation>& formations) {
-  std::vector<FormationSpec> specs;
-  for (const v1::Formation& sent : formations) {
-    auto formation = rpc::from_proto(sent);
-    WILCO_TRY(formation);
-    specs.push_back({*std::move(formation), rpc::to_vector(sent.members())});
-  }
-  return specs;
-}
-
-Result<SessionMask> mask_from(const google::protobuf::FieldMask& mask, const v1::Session& session) {
-  if (mask.paths().empty()) return fields_present(session);
-  SessionMask fields;
-  for (const std::string& path : mask.paths()) {
-    const auto* found = std::ranges::find(kSessionPaths, path);
-    if (path == "*") {
-      fields.set();
-    } else if (found != kSessionPaths.end()) {
-      fields.set(found - kSessionPaths.begin());
-    } else {
-      return invalid_argument(fmt::format("update_mask: {} is not one of {}", model::quoted(path),
-                                          fmt::join(kSessionPaths, ", ")));
-    }
-  }
-  return fields;
+Status identify_caller(World& world, const v1::WriteSequence& sequence) {
+  if (!sequence.caller_id().empty())
+    WILCO_TRY(model::validate_id("sequence.caller_id", sequence.caller_id()));
+  world.caller.caller_id = sequence.caller_id();
+  return {};
 }
 
 }  // namespace wilco::control

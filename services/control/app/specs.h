@@ -2,29 +2,26 @@
 
 // Parts of requests, as the core takes them.
 
-#include <google/protobuf/field_mask.pb.h>
-
-#include "libs/rpc/convert.h"
-#include "services/control/core/formations.h"
+#include "libs/rpc/room_messages.h"
 #include "services/control/core/sessions.h"
+#include "services/control/core/write_counts.h"
+#include "wilco/v1/game.pb.h"
 
 namespace wilco::control {
 
 Result<WallTime> time_from(const google::protobuf::Timestamp& time, std::string_view field);
 Result<SessionSpec> spec_from(const v1::Session& session);
-Result<std::vector<SessionSpec>> specs_from(const rpc::Repeated<v1::Session>& sessions);
-Result<std::vector<FormationSpec>> specs_from(const rpc::Repeated<v1::Formation>& formations);
+// It refuses more than a room can hold before it converts any.
+Result<std::vector<SessionSpec>> specs_from(const World& world, const rpc::Repeated<v1::Session>& sessions);
 
-// With no paths, the fields that the session has.
-Result<SessionMask> mask_from(const google::protobuf::FieldMask& mask, const v1::Session& session);
+Status identify_caller(World& world, const v1::WriteSequence& sequence);
 
-// The `nets` of a request in which they are optional.
-template <typename Request>
-Result<std::optional<model::NetTable>> table_in(const Request& request) {
-  if (!request.has_nets()) return std::optional<model::NetTable>();
-  auto nets = rpc::from_proto(request.nets().nets());
-  WILCO_TRY(nets);
-  return std::optional(*std::move(nets));
+// Runs `write()`, which returns a Status, as the program that the request names, and counts it.
+Status write_in_sequence(World& world, const auto& request, const auto& write) {
+  WILCO_TRY(identify_caller(world, request.sequence()));
+  WILCO_TRY(write());
+  count_write(world, request.room(), request.sequence().number());
+  return {};
 }
 
 }  // namespace wilco::control

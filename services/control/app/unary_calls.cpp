@@ -58,6 +58,7 @@ Status UnaryCalls::run(Job& job, bool database_available) {
   if (job.method->kind == Method::Kind::kRead) return handle(world);
 
   if (job.method->kind == Method::Kind::kAuditedWrite) scope.audited.push_back(job.request.get());
+  world.caller = {.writer = key.id, .room_prefix = key.room_prefix, .is_operator = key.role == Role::kAdmin};
   WILCO_TRY(control_.write(handle));
   for (const Message* part : scope.audited) {
     audit_.push_back({0, world.clock.wall, key.id, job.call->method().name(), job.room, audit_detail(*part)});

@@ -1,2 +1,2 @@
 wilco_skip_if_client_only()
-wilco_library(wilco_control_core PUBLIC wilco_model wilco_crypto PRIVATE wilco_wire)
+wilco_library(wilco_control_core PUBLIC wilco_model wilco_room wilco_crypto PRIVATE wilco_wire)

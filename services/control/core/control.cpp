@@ -22,6 +22,7 @@ Control::Control(Options options, std::uint64_t term, State stored, crypto::Rand
     : world_(std::move(options), Clock{now, wall, term}, std::move(stored), random) {
   if (world_.state.secrets.empty()) rotate_secret(world_);
   restart_expiry_clocks(world_);
+  enforce_restrictions(world_);
 }
 
 void Control::set_time(Time now, WallTime wall) {
@@ -39,6 +40,7 @@ void Control::housekeep() {
   next_expiry_ = world_.clock.now + kExpiryPeriod;
   expire_restrictions(world_);
   expire_idle(world_);
+  token_renewal_.run(world_);
   retire_unused_secrets(world_);
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "services/control/core/budget.h"
 #include "services/control/core/publisher.h"
+#include "services/control/core/tokens.h"
 #include "services/control/core/world.h"
 
 namespace wilco::control {
@@ -26,8 +28,13 @@ class Control {
   auto write(const Command& command) {
     const std::size_t changes = world_.state.mark();
     const std::size_t events = world_.unsaved_events.size();
+    world_.state.usage.forget_growth();
     auto result = command(world_);
+    if (result.ok()) {
+      if (const Status fits = check_growth(world_); !fits.ok()) result = fits.error();
+    }
     if (!result.ok()) undo(changes, events);
+    world_.caller = {};
     written_ = true;
     return result;
   }
@@ -72,6 +79,7 @@ class Control {
   World world_;
   bool written_ = false;
   Time next_expiry_{};
+  TokenRenewal token_renewal_;
 };
 
 }  // namespace wilco::control

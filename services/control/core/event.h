@@ -24,6 +24,7 @@ struct Event {
     kRoomPlaced,
     kRelayUp,
     kRelayDown,
+    kTokenRenewed,
   };
 
   Kind kind = Kind::kJoined;

@@ -3,6 +3,7 @@
 #include "services/control/core/presence.h"
 #include "services/control/core/rooms.h"
 #include "services/control/core/sessions.h"
+#include "services/control/core/write_counts.h"
 
 namespace wilco::control {
 namespace {
@@ -23,6 +24,7 @@ Time expire_sessions(World& world, Room& room) {
                          ? presence.reported_at + kConnectionStaleAfter
                          : std::max(presence.active_at, room.active_at) + world.options.session_ttl;
     if (due <= now) {
+      note_expiry(world, room, record.caller_id);
       end_session(world, record, model::CloseReason::kExpired);
     } else {
       next = std::min(next, due);
@@ -38,7 +40,7 @@ void check_room(World& world, Room& room) {
   room.empty_since = std::min(room.empty_since, world.clock.now);
   const Time due = std::max(room.empty_since, room.active_at) + world.options.room_ttl;
   room.check_at = std::min(next, due);
-  if (due <= world.clock.now) std::ignore = delete_room(world, std::string(room.record.name));
+  if (due <= world.clock.now) expire_room(world, room);
 }
 
 }  // namespace

@@ -5,11 +5,22 @@
 #include <algorithm>
 
 #include "libs/model/text.h"
+#include "services/control/core/budget.h"
 #include "services/control/core/rooms.h"
 #include "services/control/core/sessions.h"
 
 namespace wilco::control {
 namespace {
+
+// How long a kick is kept, and a mute with no end once its room has expired.
+constexpr std::chrono::days kLapseAfter{30};
+constexpr std::size_t kRestrictionsPerSession = 10;
+constexpr int kExpiriesPerPass = 2000;
+
+auto restrictions_in(const State& state, Sanction sanction, const std::string& room) {
+  return std::ranges::subrange(state.restrictions.lower_bound({sanction, room}),
+                               state.restrictions.lower_bound({sanction, room + '\0'}));
+}
 
 // Those of one player that have no room.
 std::vector<const RestrictionRecord*> wide_restrictions(const State& state, Sanction sanction,
@@ -34,9 +45,9 @@ void emit_restriction(World& world, const RestrictionKey& key, bool imposed, con
               .room_prefix = key.room_prefix});
 }
 
-void end_restriction(World& world, RestrictionRecord record, const std::string& why) {
-  emit_restriction(world, record.key, false, why);
-  world.state.erase(std::move(record));
+void end_restriction(World& world, const RestrictionRecord& record, const std::string& why) {
+  if (record.key.sanction != Sanction::kKick) emit_restriction(world, record.key, false, why);
+  world.state.erase(record);
 }
 
 void expel(World& world, const SessionRecord& record, model::CloseReason reason, const std::string& message) {
@@ -46,13 +57,41 @@ void expel(World& world, const SessionRecord& record, model::CloseReason reason,
         std::ranges::min_element(kept, {}, [](const auto& entry) { return entry.second.time; })->second);
   }
   world.state.put(ExpulsionRecord{
-      record.room, record.session.player, {record.session.id, reason, message}, world.clock.wall});
+      record.room, record.session.player, {record.session.id, reason, message}, world.clock.wall, true});
   end_session(world, record, reason, message);
 }
 
 Status validate_target(World& world, const RestrictionKey& key) {
-  if (!key.room.empty()) WILCO_TRY(find_room(world, key.room));
+  if (!key.room.empty()) WILCO_TRY(check_moderated_room(world, key.room));
   return model::validate_id("player", key.player);
+}
+
+std::vector<const SessionRecord*> sessions_under(const State& state, const RestrictionKey& key) {
+  std::vector<const SessionRecord*> sessions;
+  for (const std::string& name :
+       key.room.empty() ? paired_with(state.player_rooms, key.player) : std::vector{key.room}) {
+    const Room* room = find_in(state.rooms, name);
+    const SessionRecord* record = room != nullptr ? find_in(room->sessions, key.player) : nullptr;
+    if (record != nullptr && name.starts_with(key.room_prefix)) sessions.push_back(record);
+  }
+  return sessions;
+}
+
+void put_kick(World& world, const std::string& room, const std::string& player, const std::string& reason,
+              WallTime time) {
+  world.state.put(RestrictionRecord{
+      {Sanction::kKick, room, player}, time + kLapseAfter, reason, world.caller.writer, time});
+}
+
+// 0.2.0 kept a kick only as an ExpulsionRecord.
+void migrate_kicks(World& world, const Room& room) {
+  for (const auto& [player, stored] : room.expulsions) {
+    if (stored.settled || stored.ended.reason != model::CloseReason::kKicked) continue;
+    ExpulsionRecord record = stored;
+    put_kick(world, record.room, player, record.ended.message, world.clock.wall);
+    record.settled = true;
+    world.state.put(std::move(record));
+  }
 }
 
 }  // namespace
@@ -61,25 +100,25 @@ Result<std::size_t> impose(World& world, RestrictionRecord restriction) {
   const RestrictionKey& key = restriction.key;
   WILCO_TRY(validate_target(world, key));
   WILCO_TRY(model::validate_text("reason", restriction.reason, model::kMaxReasonBytes));
-  const std::size_t most = 10 * world.options.limits.sessions;
-  if (world.state.restrictions.size() >= most && !world.state.restrictions.contains(key)) {
-    return limit_reached("the number of mutes and bans", most, "--max-sessions");
+  const RestrictionRecord* old = find_in(world.state.restrictions, key);
+  const std::size_t most = kRestrictionsPerSession * world.options.limits.sessions;
+  if (old == nullptr && world.state.restrictions.size() >= most) {
+    return limit_reached("the number of mutes, kicks and bans", most, "--max-sessions");
   }
-  restriction.created = world.clock.wall;
-  world.state.put(restriction);
-  emit_restriction(world, key, true, restriction.reason);
-
-  std::size_t sessions = 0;
-  const auto rooms =
-      key.room.empty() ? paired_with(world.state.player_rooms, key.player) : std::vector{key.room};
-  for (const std::string& room : rooms) {
-    const SessionRecord* record = find_in(world.state.rooms.at(room).sessions, key.player);
-    if (record == nullptr || !room.starts_with(key.room_prefix)) continue;
-    ++sessions;
+  const bool yields = old != nullptr && old->until > restriction.until && old->actor != restriction.actor &&
+                      !world.caller.is_operator;
+  if (!yields) {
+    restriction.created = world.clock.wall;
+    if (old != nullptr && restriction.until == kForever) restriction.lapses = old->lapses;
+    world.state.put(restriction);
+    emit_restriction(world, key, true, restriction.reason);
+  }
+  const auto sessions = sessions_under(world.state, key);
+  for (const SessionRecord* record : sessions) {
     if (key.sanction == Sanction::kBan)
       expel(world, *record, model::CloseReason::kBanned, restriction.reason);
   }
-  return sessions;
+  return sessions.size();
 }
 
 Result<bool> lift(World& world, const RestrictionKey& key) {
@@ -101,10 +140,11 @@ Result<bool> lift(World& world, const RestrictionKey& key) {
 
 Status kick(World& world, const std::string& room, const std::string& player, const std::string& reason) {
   WILCO_TRY(model::validate_text("reason", reason, model::kMaxReasonBytes));
-  const Room* found = find_in(world.state.rooms, room);
-  if (found != nullptr && stands_kicked(*found, player)) return {};  // A retry.
   const auto record = find_session(world, room, player);
+  const bool is_repeat = !record.ok() && restriction_on(world, Sanction::kKick, room, player) != nullptr;
+  if (is_repeat) return {};
   WILCO_TRY(record);
+  put_kick(world, room, player, reason, world.clock.wall);
   expel(world, **record, model::CloseReason::kKicked, reason);
   return {};
 }
@@ -129,23 +169,49 @@ Status refuse_if_banned(const World& world, const std::string& room, const std::
                            ban->reason.empty() ? "" : ": " + model::printable(ban->reason))};
 }
 
-bool stands_kicked(const Room& room, const std::string& player) {
-  const ExpulsionRecord* record = find_in(room.expulsions, player);
-  return record != nullptr && !record->readmitted && record->ended.reason == model::CloseReason::kKicked;
+void forget_kick(World& world, const std::string& room, const std::string& player) {
+  if (const auto* record = find_in(world.state.restrictions, RestrictionKey{Sanction::kKick, room, player}))
+    world.state.erase(*record);
 }
 
-void note_readmission(World& world, Room& room, const std::string& player) {
-  if (!stands_kicked(room, player)) return;
-  ExpulsionRecord record = room.expulsions.at(player);
-  record.readmitted = true;
-  world.state.put(std::move(record));
+Status check_moderated_room(World& world, const std::string& room) {
+  if (world.state.usage.of_room(room).bytes == 0 || !Usage::is_room(room)) WILCO_TRY(find_room(world, room));
+  return {};
+}
+
+void erase_restrictions(World& world, const std::string& room) {
+  for (const Sanction sanction : {Sanction::kMute, Sanction::kBan, Sanction::kKick}) {
+    const auto range = restrictions_in(world.state, sanction, room);
+    for (auto at = range.begin(); at != range.end();) world.state.erase((at++)->second);
+  }
+}
+
+void set_mutes_lapsing(World& world, const std::string& room, bool lapsing) {
+  for (const auto& [key, stored] : restrictions_in(world.state, Sanction::kMute, room)) {
+    if (stored.until != kForever) continue;
+    RestrictionRecord record = stored;
+    record.lapses = lapsing ? world.clock.wall + kLapseAfter : kForever;
+    world.state.put(std::move(record));
+  }
+}
+
+void enforce_restrictions(World& world) {
+  for (const auto& [name, room] : world.state.rooms) migrate_kicks(world, room);
+  for (const auto& [key, restriction] : world.state.restrictions) {
+    if (key.sanction == Sanction::kMute || restriction.until <= world.clock.wall) continue;
+    const auto reason =
+        key.sanction == Sanction::kBan ? model::CloseReason::kBanned : model::CloseReason::kKicked;
+    for (const SessionRecord* record : sessions_under(world.state, key)) {
+      if (key.sanction == Sanction::kBan || record->admitted <= restriction.created)
+        expel(world, *record, reason, restriction.reason);
+    }
+  }
 }
 
 void expire_restrictions(World& world) {
   const auto& ends = world.state.restriction_ends;
-  while (!ends.empty() && ends.begin()->first <= world.clock.wall) {
+  for (int i = 0; i < kExpiriesPerPass && !ends.empty() && ends.begin()->first <= world.clock.wall; ++i)
     end_restriction(world, world.state.restrictions.at(ends.begin()->second), "expired");
-  }
 }
 
 }  // namespace wilco::control

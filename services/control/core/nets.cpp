@@ -1,83 +1,34 @@
 #include "services/control/core/nets.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "libs/model/text.h"
+#include "libs/room/private_nets.h"
+#include "services/control/core/budget.h"
 #include "services/control/core/rooms.h"
+#include "services/control/core/stored_room.h"
 
 namespace wilco::control {
-namespace {
-
-constexpr std::size_t kMembershipsPerSession = 10;
-
-template <typename Table>
-auto* find_private(Table& table, const std::string& id) {
-  const auto found = std::ranges::find(table, id, &model::Net::id);
-  return found != table.end() && found->kind == model::NetKind::kPrivate ? &*found : nullptr;
-}
-
-bool is_member(const Room& room, const model::Net& net, const std::string& player) {
-  const MembershipRecord* record = find_in(room.memberships, NamePair{player, net.id});
-  return record != nullptr ? record->member : std::ranges::binary_search(net.members, player);
-}
-
-void drop_outdated_memberships(State& state, Room& room, const model::NetTable& before) {
-  if (room.memberships.empty()) return;
-  std::set<std::string> unchanged;
-  for (const model::Net& net : before) {
-    const model::Net* now = find_private(state.table_of(room), net.id);
-    if (now != nullptr && now->members == net.members) unchanged.insert(net.id);
-  }
-  for (auto at = room.memberships.begin(); at != room.memberships.end();) {
-    const MembershipRecord& record = (at++)->second;
-    if (!unchanged.contains(record.net)) state.erase(record);
-  }
-}
-
-}  // namespace
 
 model::NetTable nets_of(const State& state, const Room& room) {
-  model::NetTable table = state.table_of(room);
-  if (room.memberships.empty()) return table;
-  for (model::Net& net : table) {
-    std::erase_if(net.members,
-                  [&](const std::string& player) { return room.memberships.contains({player, net.id}); });
-  }
-  for (const auto& [key, record] : room.memberships) {
-    model::Net* net = find_private(table, record.net);
-    if (record.member && net != nullptr) net->members.push_back(record.player);
-  }
-  for (model::Net& net : table) std::ranges::sort(net.members);
-  return table;
+  return room::with_present_members(room, state.table_of(room));
 }
 
 bool is_in_private_net(const State& state, const Room& room, const std::string& player,
                        const std::string& net) {
-  const model::Net* found = find_private(state.table_of(room), net);
-  return found != nullptr && is_member(room, *found, player);
-}
-
-std::vector<std::string> private_nets_of(const State& state, const Room& room, const std::string& player) {
-  std::vector<std::string> ids;
-  for (const model::Net& net : state.table_of(room)) {
-    if (net.kind == model::NetKind::kPrivate && is_member(room, net, player)) ids.push_back(net.id);
-  }
-  return ids;
+  const model::Net* found = room::find_private_net(state.table_of(room), net);
+  return found != nullptr && room::is_member(room, *found, player);
 }
 
 Status prepare_table(const World& world, model::NetTable& nets) {
   const model::Limits& limits = world.options.limits;
   WILCO_TRY(model::validate(nets, limits.nets_per_room));
-  for (model::Net& net : nets) {
-    std::ranges::sort(net.members);
-    net.members.erase(std::ranges::unique(net.members).begin(), net.members.end());
+  room::sort_members(nets);
+  for (const model::Net& net : nets) {
     if (net.members.size() > limits.sessions_per_room) {
       return limit_reached("a net's members", limits.sessions_per_room, "--max-sessions-per-room");
     }
   }
-  return {};
+  return check_table_size(nets);
 }
 
 Result<model::NetTable> edit_table(model::NetTable table, const model::NetTable& nets,
@@ -101,10 +52,12 @@ Result<model::NetTable> edit_table(model::NetTable table, const model::NetTable&
 Status set_default_nets(World& world, model::NetTable nets) {
   WILCO_TRY(prepare_table(world, nets));
   SettingsRecord settings = world.state.settings;
-  const model::NetTable before = std::exchange(settings.nets, std::move(nets));
+  const room::TableChange change(settings.nets, nets);
+  settings.nets = std::move(nets);
   world.state.put(std::move(settings));
   for (auto& [name, room] : world.state.rooms) {
-    if (!room.record.nets) drop_outdated_memberships(world.state, room, before);
+    StoredRoom stored(world, room);
+    if (!room.record.nets) change.apply_to(stored);
   }
   return {};
 }
@@ -121,12 +74,8 @@ Status set_room_nets(World& world, const std::string& room, std::optional<model:
   const auto found = find_room(world, room);
   WILCO_TRY(found);
   if (nets) WILCO_TRY(prepare_table(world, *nets));
-  RoomRecord record = (*found)->record;
-  if (record.nets == nets) return {};
-  const model::NetTable before = world.state.table_of(**found);
-  record.nets = std::move(nets);
-  world.state.put(std::move(record));
-  drop_outdated_memberships(world.state, **found, before);
+  StoredRoom stored(world, **found);
+  if ((*found)->record.nets != nets) room::set_nets(stored, std::move(nets));
   return {};
 }
 
@@ -136,31 +85,16 @@ void set_server_voice(World& world, bool enabled) {
   world.state.put(std::move(settings));
 }
 
-Status set_membership(World& world, Room& room, const std::string& player, const std::string& net,
-                      bool member) {
-  WILCO_TRY(model::validate_id("player", player));
-  const model::Net* found = find_private(world.state.table_of(room), net);
-  if (found == nullptr) {
-    return Error{ErrorCode::kNotFound, fmt::format("room {} has no private net {}",
-                                                   model::quoted(room.record.name), model::quoted(net))};
-  }
-  if (is_member(room, *found, player) == member) return {};
-  MembershipRecord record{room.record.name, player, net, member};
-  const std::size_t most = kMembershipsPerSession * world.options.limits.sessions_per_room;
-  if (std::ranges::binary_search(found->members, player) == member) {
-    world.state.erase(std::move(record));
-  } else if (member && room.memberships.size() >= most) {
-    return limit_reached("a room's private memberships", most, "--max-sessions-per-room");
-  } else {
-    world.state.put(std::move(record));
-  }
-  return {};
-}
-
-void leave_private_nets(World& world, Room& room, const std::string& player) {
-  for (const std::string& net : private_nets_of(world.state, room, player)) {
-    std::ignore = set_membership(world, room, player, net, false);  // Leaving a net one is in cannot fail.
-  }
+Status update_net_members(World& world, const std::string& room, const std::string& net,
+                          const std::vector<std::string>& add, const std::vector<std::string>& remove) {
+  const auto found = find_room(world, room);
+  WILCO_TRY(found);
+  const RoomCounts counts(world, **found);
+  WILCO_TRY(counts.check(0, std::max(add.size(), remove.size())));
+  StoredRoom stored(world, **found);
+  for (const std::string& player : remove) WILCO_TRY(room::set_membership(stored, player, net, false));
+  for (const std::string& player : add) WILCO_TRY(room::set_membership(stored, player, net, true));
+  return counts.check();
 }
 
 }  // namespace wilco::control

@@ -8,7 +8,6 @@ namespace wilco::control {
 model::NetTable nets_of(const State& state, const Room& room);
 bool is_in_private_net(const State& state, const Room& room, const std::string& player,
                        const std::string& net);
-std::vector<std::string> private_nets_of(const State& state, const Room& room, const std::string& player);
 
 // Validates a table, and sorts its members for searching.
 Status prepare_table(const World& world, model::NetTable& nets);
@@ -17,7 +16,7 @@ Status prepare_table(const World& world, model::NetTable& nets);
 Result<model::NetTable> edit_table(model::NetTable table, const model::NetTable& nets,
                                    const std::vector<std::string>& remove);
 
-// A private net keeps the members it has gained and lost, unless the new table lists others than the old.
+// room::TableChange says what becomes of the members that a private net has gained and lost.
 Status set_default_nets(World& world, model::NetTable nets);
 Status set_room_nets(World& world, const std::string& room, std::optional<model::NetTable> nets);
 
@@ -26,8 +25,7 @@ Status configure_default_nets(World& world, model::NetTable nets);
 
 void set_server_voice(World& world, bool enabled);
 
-Status set_membership(World& world, Room& room, const std::string& player, const std::string& net,
-                      bool member);
-void leave_private_nets(World& world, Room& room, const std::string& player);
+Status update_net_members(World& world, const std::string& room, const std::string& net,
+                          const std::vector<std::string>& add, const std::vector<std::string>& remove);
 
 }  // namespace wilco::control

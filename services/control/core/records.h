@@ -10,6 +10,7 @@
 
 #include "libs/model/feed.h"
 #include "libs/model/report.h"
+#include "libs/room/sessions.h"
 
 namespace wilco::control {
 
@@ -24,7 +25,11 @@ struct SettingsRecord {
 
 // The numbers of these enums are stored.
 enum class Role : std::uint8_t { kAdmin, kGame, kRelay, kViewer };
-enum class Sanction : std::uint8_t { kMute, kBan };
+enum class Sanction : std::uint8_t {
+  kMute,
+  kBan,
+  kKick,  // Keeps a player from coming back with a whole room's state. An admission ends it.
+};
 
 struct KeyRecord {
   std::string id;
@@ -57,11 +62,9 @@ struct RoomRecord {
   WallTime created{};
 };
 
-struct FormationRecord {
-  std::string room;
-  model::Formation formation;
-  bool implicit = false;  // Made by naming it for a session; it goes with its last member.
-};
+using room::DepartureRecord;
+using room::FormationRecord;
+using room::MembershipRecord;
 
 // What is known of a session but never stored.
 struct Presence {
@@ -76,6 +79,14 @@ struct Presence {
   bool moved = false;  // Since the last feed.
 };
 
+// A field of a session that a key other than its owner was the last to set.
+struct Override {
+  room::SessionField field = room::kCallsign;
+  std::string key;
+
+  bool operator==(const Override&) const = default;
+};
+
 struct SessionRecord {
   std::string room;
   // Its coordinates are those set by a call, until one is streamed. Its muted_for is not used.
@@ -85,6 +96,9 @@ struct SessionRecord {
   std::string token_relays;  // Separated by spaces. Kept so that the token can be made again, the same.
   std::string request_id;
   WallTime admitted{};
+  std::string owner;      // The id of the key that admitted it or took it over. Empty if made by 0.2.0.
+  std::string caller_id;  // Which program with that key, if it said.
+  std::vector<Override> overrides;
   Presence presence;
 
   std::optional<model::Vec3> coordinates() const {
@@ -92,21 +106,22 @@ struct SessionRecord {
   }
 };
 
-// Overrides, for one player, the members that a net table lists.
-struct MembershipRecord {
+// How many of one program's writes to a room control has, with none missing between them.
+struct WriteCountRecord {
   std::string room;
-  std::string player;
-  std::string net;
-  bool member = false;
+  std::string caller_id;
+  std::uint64_t count = 0;
+  bool sessions_expired = false;  // Some of the program's have, since it last restored the room.
+  WallTime time{};
 };
 
-// A player's latest kick or ban from a room.
+// A player's latest kick or ban from a room, kept so that a relay can tell their client why.
 struct ExpulsionRecord {
   std::string room;
   std::string player;
   model::EndedSession ended;
   WallTime time{};
-  bool readmitted = false;
+  bool settled = false;  // False only for a kick by 0.2.0, which has no RestrictionRecord yet.
 };
 
 struct RestrictionKey {
@@ -124,12 +139,15 @@ struct RestrictionRecord {
   std::string reason;
   std::string actor;
   WallTime created{};
+  WallTime lapses = kForever;  // For a mute with no end whose room has expired, unless the room returns.
+
+  WallTime end() const { return std::min(until, lapses); }
 };
 
 // In the order of loading: a room comes before what is in it.
-using Record =
-    std::variant<SettingsRecord, model::ClusterSecret, KeyRecord, RelayRecord, RoomRecord, FormationRecord,
-                 SessionRecord, MembershipRecord, ExpulsionRecord, RestrictionRecord>;
+using Record = std::variant<SettingsRecord, model::ClusterSecret, KeyRecord, RelayRecord, RoomRecord,
+                            FormationRecord, SessionRecord, MembershipRecord, ExpulsionRecord,
+                            RestrictionRecord, DepartureRecord, WriteCountRecord>;
 
 // Puts a record in place of the one with the same identity, or erases that one.
 struct Change {

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include "libs/model/text.h"
+#include "libs/room/formations.h"
+#include "services/control/core/budget.h"
+#include "services/control/core/moderation.h"
 #include "services/control/core/nets.h"
 #include "services/control/core/sessions.h"
 
@@ -18,6 +21,7 @@ Result<Room*> add_room(World& world, RoomRecord record) {
   record.created = world.clock.wall;
   world.state.put(record);
   world.emit({.kind = Event::Kind::kRoomCreated, .room = record.name});
+  set_mutes_lapsing(world, record.name, false);
   Room& room = world.state.rooms.at(record.name);
   room.active_at = world.clock.now;
   return &room;
@@ -28,12 +32,16 @@ void erase_all(State& state, const Map& records) {
   while (!records.empty()) state.erase(records.begin()->second);
 }
 
-void erase_restrictions(State& state, Sanction sanction, const std::string& room) {
-  const auto& all = state.restrictions;
-  for (auto at = all.lower_bound({sanction, room});
-       at != all.end() && at->first.sanction == sanction && at->first.room == room;) {
-    state.erase((at++)->second);
-  }
+void erase_room(World& world, Room& room) {
+  while (!room.sessions.empty())
+    end_session(world, room.sessions.begin()->second, model::CloseReason::kRoomClosed);
+  erase_all(world.state, room.formations);
+  erase_all(world.state, room.memberships);
+  erase_all(world.state, room.departures);
+  erase_all(world.state, room.expulsions);
+  erase_all(world.state, room.write_counts);
+  world.emit({.kind = Event::Kind::kRoomDeleted, .room = room.record.name});
+  world.state.erase(RoomRecord{.name = room.record.name});
 }
 
 }  // namespace
@@ -48,14 +56,7 @@ Result<SessionRecord*> find_session(World& world, const std::string& room, const
   const auto found = find_room(world, room);
   WILCO_TRY(found);
   if (SessionRecord* record = find_in((*found)->sessions, player)) return record;
-  WILCO_TRY(model::validate_id("player", player));
-  return Error{ErrorCode::kNotFound, fmt::format("player {} has no session in room {}", model::quoted(player),
-                                                 model::quoted(room))};
-}
-
-Error limit_reached(std::string_view what, std::size_t limit, std::string_view flag) {
-  const std::string remedy = flag.empty() ? "" : fmt::format("; control's {} raises it", flag);
-  return {ErrorCode::kResourceExhausted, fmt::format("{} would pass the limit of {}{}", what, limit, remedy)};
+  return room::no_session(room, player);
 }
 
 Status create_room(World& world, RoomRecord record) {
@@ -86,19 +87,15 @@ Status set_room_voice(World& world, const std::string& name, bool enabled) {
 }
 
 Status delete_room(World& world, const std::string& name) {
-  const auto found = find_room(world, name);
-  WILCO_TRY(found);
-  Room& room = **found;
-  while (!room.sessions.empty())
-    end_session(world, room.sessions.begin()->second, model::CloseReason::kRoomClosed);
-  erase_all(world.state, room.formations);
-  erase_all(world.state, room.memberships);
-  erase_all(world.state, room.expulsions);
-  erase_restrictions(world.state, Sanction::kMute, name);
-  erase_restrictions(world.state, Sanction::kBan, name);
-  world.emit({.kind = Event::Kind::kRoomDeleted, .room = name});
-  world.state.erase(room.record);
+  WILCO_TRY(check_moderated_room(world, name));
+  if (Room* room = find_in(world.state.rooms, name)) erase_room(world, *room);
+  erase_restrictions(world, name);
   return {};
+}
+
+void expire_room(World& world, Room& room) {
+  set_mutes_lapsing(world, room.record.name, true);
+  erase_room(world, room);
 }
 
 }  // namespace wilco::control

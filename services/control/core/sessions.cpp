@@ -2,82 +2,73 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "libs/model/text.h"
-#include "libs/wire/token.h"
-#include "services/control/core/formations.h"
+#include "services/control/core/budget.h"
 #include "services/control/core/keys.h"
 #include "services/control/core/moderation.h"
-#include "services/control/core/nets.h"
 #include "services/control/core/rooms.h"
+#include "services/control/core/stored_room.h"
+#include "services/control/core/tokens.h"
 
 namespace wilco::control {
 namespace {
 
 Status validate_ids(std::string_view what, const std::vector<std::string>& ids, std::size_t most) {
   if (ids.size() > most) return limit_reached(what, most);
-  for (const std::string& id : ids) WILCO_TRY(model::validate_id(fmt::format("an id in {}", what), id));
+  const std::string each = fmt::format("an id in {}", what);
+  for (const std::string& id : ids) WILCO_TRY(model::validate_id(each, id));
   return {};
 }
 
-Status validate_session(const World& world, const model::Session& session) {
+Status validate_change(const World& world, const room::SessionChange& change) {
+  const model::Session& session = change.session;
+  const SessionMask& mask = change.mask;
+  const std::size_t most_nets = world.options.limits.nets_per_room;
   WILCO_TRY(model::validate_id("player", session.player));
-  WILCO_TRY(model::validate_text("callsign", session.callsign, model::kMaxNameBytes));
-  if (!session.team.empty()) WILCO_TRY(model::validate_id("team", session.team));
-  if (!session.formation.empty()) WILCO_TRY(model::validate_id("formation", session.formation));
-  if (session.coordinates && !session.coordinates->is_finite())
+  if (mask[kCallsign]) WILCO_TRY(model::validate_text("callsign", session.callsign, model::kMaxNameBytes));
+  if (mask[kTeam] && !session.team.empty()) WILCO_TRY(model::validate_id("team", session.team));
+  if (mask[kFormation] && !session.formation.empty())
+    WILCO_TRY(model::validate_id("formation", session.formation));
+  if (mask[kPosition] && session.coordinates && !session.coordinates->is_finite())
     return invalid_argument("position must be finite");
-  if (session.transmit_nets) {
-    WILCO_TRY(validate_ids("transmit_nets", *session.transmit_nets, world.options.limits.nets_per_room));
-  }
-  return validate_ids("blocked_players", session.blocked_players, model::kMaxBlockedPlayers);
-}
-
-void set_position(SessionRecord& record, const SessionSpec& spec) {
-  const auto& coordinates = spec.session.coordinates;
-  const bool is_older = spec.position_time && *spec.position_time < record.presence.sampled;
-  if (coordinates && record.session.has_position && is_older) return;
-  record.session.has_position = coordinates.has_value();
-  record.session.coordinates = coordinates;
-  record.presence.streamed.reset();
-  record.presence.sampled = spec.position_time.value_or(WallTime{});
-}
-
-void copy_fields(SessionRecord& record, const SessionSpec& spec, SessionMask mask) {
-  model::Session& to = record.session;
-  const model::Session& from = spec.session;
-  if (mask[kCallsign]) to.callsign = from.callsign.empty() ? from.player : from.callsign;
-  if (mask[kTeam]) to.team = from.team;
-  if (mask[kPosition]) set_position(record, spec);
-  if (mask[kFormation]) to.formation = from.formation;
-  if (mask[kTransmitNets]) to.transmit_nets = from.transmit_nets;
-  if (mask[kPriority]) to.priority = from.priority;
-  if (mask[kMonitor]) to.monitor = from.monitor;
-  if (mask[kBlockedPlayers]) to.blocked_players = from.blocked_players;
-}
-
-void leave_old_team(World& world, Room& room, const std::string& player, const std::string& new_formation) {
-  give_up_anchors(world, room, player, new_formation);
-  leave_private_nets(world, room, player);
-}
-
-Status save_session(World& world, Room& room, SessionRecord record, const std::vector<std::string>& join) {
-  const model::Session& session = record.session;
-  WILCO_TRY(validate_session(world, session));
-  WILCO_TRY(ensure_formation(world, room, session.formation));
-  for (const std::string& net : join) WILCO_TRY(set_membership(world, room, session.player, net, true));
-  record.presence.active_at = world.clock.now;
-
-  SessionRecord* old = find_in(room.sessions, session.player);
-  if (old != nullptr && old->session == session && old->coordinates() == record.coordinates()) {
-    old->presence = record.presence;
-    return {};
-  }
-  const std::string former = old != nullptr ? old->session.formation : "";
-  world.state.put(std::move(record));
-  drop_if_abandoned(world, room, former);
+  if (mask[kTransmitNets] && session.transmit_nets)
+    WILCO_TRY(validate_ids("transmit_nets", *session.transmit_nets, most_nets));
+  if (mask[kBlockedPlayers])
+    WILCO_TRY(validate_ids("blocked_players", session.blocked_players, model::kMaxBlockedPlayers));
+  // A new table may add each net once more.
+  if (change.private_nets.size() > 2 * most_nets) return limit_reached("private_nets", most_nets);
   return {};
+}
+
+// An older position never replaces a newer.
+void take_position(SessionRecord& record, room::SessionChange& change, std::optional<WallTime> time) {
+  if (!change.mask[kPosition]) return;
+  if (change.session.coordinates && record.session.has_position && time && *time < record.presence.sampled) {
+    change.mask.reset(kPosition);
+    return;
+  }
+  record.presence.streamed.reset();
+  record.presence.sampled = time.value_or(WallTime{});
+}
+
+void note_overrides(SessionRecord& record, const SessionMask& mask, const std::string& key) {
+  std::erase_if(record.overrides, [&](const Override& set) { return mask[set.field]; });
+  if (key == record.owner) return;
+  for (std::uint8_t field = 0; field < kPrivateNets; ++field) {
+    if (mask[field]) record.overrides.push_back({SessionField{field}, key});
+  }
+}
+
+Status store_session(World& world, SessionRecord record, room::SessionChange change,
+                     std::optional<WallTime> position_time) {
+  Room& room = world.state.rooms.at(record.room);
+  const RoomCounts counts(world, room);
+  take_position(record, change, position_time);
+  record.presence.active_at = world.clock.now;
+  StoredRoom stored(world, room);
+  stored.prepare(std::move(record));
+  WILCO_TRY(room::put_session(stored, std::move(change)));
+  return counts.check();
 }
 
 void note_ending(World& world, const SessionRecord& record, const model::EndedSession& ended) {
@@ -99,37 +90,51 @@ Status check_capacity(const World& world, const Room& room) {
   return {};
 }
 
-Result<SessionRecord> new_session(World& world, const Room& room, const SessionSpec& spec) {
-  SessionRecord record{
-      .room = room.record.name,
-      .session = {.id = world.random.next<model::SessionId>(), .player = spec.session.player},
-      .secret_id = active_secret(world),
-      .issued = world.clock.upcoming(),
-      .admitted = world.clock.wall};
-  copy_fields(record, spec, SessionMask().set());
-  WILCO_TRY(validate_session(world, record.session));
-  world.fleet.open(record.room, room.record.region);
-  for (const model::Address& address : world.fleet.token_addresses(record.room)) {
-    record.token_relays += (record.token_relays.empty() ? "" : " ") + model::to_string(address);
-  }
-  if (record.token_relays.empty()) {
-    return Error{ErrorCode::kUnavailable,
-                 "no relay has registered, so a token would lead nowhere; start wilco-relay"};
-  }
-  return record;
-}
-
 }  // namespace
 
-std::string token_of(const State& state, const SessionRecord& record) {
-  std::vector<model::Address> relays;
-  for (std::string_view rest = record.token_relays; !rest.empty();) {
-    const std::string_view address = rest.substr(0, rest.find(' '));
-    relays.push_back(*model::parse_address(address));
-    rest.remove_prefix(std::min(rest.size(), address.size() + 1));
-  }
-  return wire::format_token(wire::make_token(state.secrets.at(record.secret_id), record.room,
-                                             record.session.id, record.issued, std::move(relays)));
+room::SessionChange change_from(const SessionSpec& spec, SessionMask mask) {
+  room::SessionChange change{spec.session, mask, spec.private_nets};
+  change.session.has_position = spec.session.coordinates.has_value();
+  change.session.muted_for = {};
+  return change;
+}
+
+Status start_session(World& world, Room& room, room::SessionChange change,
+                     std::optional<WallTime> position_time, const std::string& request_id) {
+  const std::string player = change.session.player;
+  const SessionRecord* old = find_in(room.sessions, player);
+  if (old == nullptr) WILCO_TRY(check_capacity(world, room));
+  WILCO_TRY(validate_change(world, change));
+  auto relays = token_relays_for(world, room);
+  WILCO_TRY(relays);
+  SessionRecord record{.room = room.record.name,
+                       .session = {.id = world.random.next<model::SessionId>(), .player = player},
+                       .secret_id = active_secret(world),
+                       .issued = world.clock.upcoming(),
+                       .token_relays = *std::move(relays),
+                       .request_id = request_id,
+                       .admitted = world.clock.wall,
+                       .owner = world.caller.writer,
+                       .caller_id = world.caller.caller_id};
+  if (old != nullptr) note_ending(world, *old, {old->session.id, model::CloseReason::kReplaced});
+  forget_kick(world, room.record.name, player);
+  WILCO_TRY(store_session(world, std::move(record), std::move(change), position_time));
+  world.emit({.kind = Event::Kind::kJoined, .room = room.record.name, .player = player});
+  return {};
+}
+
+Status change_session(World& world, SessionRecord record, room::SessionChange change,
+                      std::optional<WallTime> position_time) {
+  WILCO_TRY(validate_change(world, change));
+  note_overrides(record, change.mask, world.caller.writer);
+  return store_session(world, std::move(record), std::move(change), position_time);
+}
+
+void end_session(World& world, const SessionRecord& record, model::CloseReason reason,
+                 const std::string& message) {
+  note_ending(world, record, {record.session.id, reason, message});
+  StoredRoom stored(world, world.state.rooms.at(record.room));
+  room::end_session(stored, std::string(record.session.player));
 }
 
 Result<std::string> admit(World& world, const std::string& room, const SessionSpec& spec,
@@ -141,43 +146,17 @@ Result<std::string> admit(World& world, const std::string& room, const SessionSp
   WILCO_TRY(found);
   Room& target = **found;
   const SessionRecord* old = find_in(target.sessions, player);
-  if (old != nullptr && !request_id.empty() && old->request_id == request_id)
-    return token_of(world.state, *old);
-  if (old == nullptr) WILCO_TRY(check_capacity(world, target));
-
-  auto record = new_session(world, target, spec);
-  WILCO_TRY(record);
-  record->request_id = request_id;
-  if (old != nullptr) {
-    if (old->session.team != spec.session.team) leave_old_team(world, target, player, spec.session.formation);
-    note_ending(world, *old, {old->session.id, model::CloseReason::kReplaced});
-  }
-  note_readmission(world, target, player);
-  WILCO_TRY(save_session(world, target, *std::move(record), spec.private_nets));
-  world.emit({.kind = Event::Kind::kJoined, .room = room, .player = player});
+  const bool is_repeat = old != nullptr && !request_id.empty() && old->request_id == request_id;
+  if (!is_repeat) WILCO_TRY(start_session(world, target, change_from(spec), spec.position_time, request_id));
   return token_of(world.state, target.sessions.at(player));
 }
 
 Status update_session(World& world, const std::string& room, const SessionSpec& spec, SessionMask mask) {
-  const std::string& player = spec.session.player;
-  const auto found = find_session(world, room, player);
+  const auto found = find_session(world, room, spec.session.player);
   WILCO_TRY(found);
-  Room& target = world.state.rooms.at(room);
-  SessionRecord record = **found;
-  copy_fields(record, spec, mask);
-  if (record.session.team != (*found)->session.team) {
-    if (!mask[kFormation]) record.session.formation.clear();
-    leave_old_team(world, target, player, record.session.formation);
-  }
-  if (!mask[kPrivateNets]) return save_session(world, target, std::move(record), {});
-  leave_private_nets(world, target, player);
-  return save_session(world, target, std::move(record), spec.private_nets);
-}
-
-Status restate_session(World& world, Room& room, const SessionSpec& spec) {
-  SessionRecord record = room.sessions.at(spec.session.player);
-  copy_fields(record, spec, SessionMask().set());
-  return save_session(world, room, std::move(record), spec.private_nets);
+  room::SessionChange change = change_from(spec, mask);
+  if (!mask[kPrivateNets]) change.private_nets.clear();
+  return change_session(world, **found, std::move(change), spec.position_time);
 }
 
 Status remove_session(World& world, const std::string& room, const std::string& player) {
@@ -185,21 +164,6 @@ Status remove_session(World& world, const std::string& room, const std::string& 
   WILCO_TRY(found);
   end_session(world, **found, model::CloseReason::kRemoved);
   return {};
-}
-
-void end_session(World& world, SessionRecord record, model::CloseReason reason, const std::string& message) {
-  Room& room = world.state.rooms.at(record.room);
-  const std::string player = record.session.player;
-  const std::string formation = record.session.formation;
-  note_ending(world, record, {record.session.id, reason, message});
-  world.state.erase(std::move(record));
-  drop_if_abandoned(world, room, formation);
-  // Nets that the player joined; those whose table lists them keep them for next time.
-  for (auto at = room.memberships.lower_bound({player, ""});
-       at != room.memberships.end() && at->first.first == player;) {
-    const MembershipRecord& membership = (at++)->second;
-    if (membership.member) world.state.erase(membership);
-  }
 }
 
 }  // namespace wilco::control

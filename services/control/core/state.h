@@ -1,37 +1,30 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <set>
 #include <unordered_map>
 
 #include "services/control/core/records.h"
+#include "services/control/core/usage.h"
 
 namespace wilco::control {
 
-template <typename T>
-using ByName = std::map<std::string, T, std::less<>>;
-using NamePair = std::pair<std::string, std::string>;
+using room::ByName;
+using room::find_in;
+using room::NamePair;
+using room::paired_with;
 
-template <typename Map, typename Key>
-auto* find_in(Map& map, const Key& key) {
-  const auto found = map.find(key);
-  return found == map.end() ? nullptr : &found->second;
-}
-
-// The second names of the pairs that start with `first`.
-std::vector<std::string> paired_with(const std::set<NamePair>& pairs, const std::string& first);
-
-struct Room {
+struct Room : room::Groups {
   RoomRecord record;
   ByName<SessionRecord> sessions;  // By player.
   // The same, for positions: a search of the tree misses the cache at each level. Keys are in the records.
   std::unordered_map<std::string_view, SessionRecord*> hashed_sessions;
-  ByName<FormationRecord> formations;
-  std::map<NamePair, MembershipRecord> memberships;  // By player, then net.
-  ByName<ExpulsionRecord> expulsions;                // By player.
-  std::set<NamePair> members;                        // Formation, player.
-  std::set<NamePair> anchors;                        // Player, formation.
-  std::set<NamePair> children;                       // Parent, formation.
+  ByName<ExpulsionRecord> expulsions;     // By player.
+  ByName<WriteCountRecord> write_counts;  // By caller id.
+  std::size_t added_members = 0;          // Memberships that put a player on a net.
+  std::size_t added_member_bytes = 0;     // What those add to the net table, as the API sends it.
+  Time tokens_renewed_at{};
   std::size_t connected = 0;
 
   // Expiry's own; see expiry.cpp.
@@ -70,15 +63,16 @@ class State {
   void load(Record record);
 
   void put(Record record);
-  void erase(Record record);  // It must exist. Empty a room before erasing it.
+  void erase(const Record& record);  // It must exist. Empty a room before erasing it.
 
   void count_connection(Room& room, int change);
 
   std::size_t mark() const { return undo_.size(); }
   void undo_to(std::size_t mark);
   bool has_unsaved() const { return !undo_.empty(); }
+  std::size_t unsaved_bytes() const { return unsaved_bytes_; }  // Roughly, as Usage counts them.
   std::vector<Change> take_changes();
-  void forget_undo() { undo_.clear(); }
+  void forget_undo();
 
   const model::NetTable& table_of(const Room& room) const {
     return room.record.nets ? *room.record.nets : settings.nets;
@@ -97,27 +91,32 @@ class State {
   std::map<std::uint32_t, std::size_t> sessions_by_secret;
   ByName<std::string> key_ids_by_hash;
   std::set<std::pair<WallTime, RestrictionKey>> restriction_ends;
+  Usage usage;
   Unpublished unpublished;
 
  private:
-  // Each returns the change that undoes it.
+  // Returns the change that undoes it.
   Change apply(Change change);
-  Change apply(SettingsRecord record, bool erased);
-  Change apply(model::ClusterSecret record, bool erased);
-  Change apply(KeyRecord record, bool erased);
-  Change apply(RelayRecord record, bool erased);
-  Change apply(RoomRecord record, bool erased);
-  Change apply(FormationRecord record, bool erased);
-  Change apply(SessionRecord record, bool erased);
-  Change apply(MembershipRecord record, bool erased);
-  Change apply(ExpulsionRecord record, bool erased);
-  Change apply(RestrictionRecord record, bool erased);
+  // Each returns the record that was there.
+  std::optional<Record> apply(SettingsRecord record, bool erased);
+  std::optional<Record> apply(model::ClusterSecret record, bool erased);
+  std::optional<Record> apply(KeyRecord record, bool erased);
+  std::optional<Record> apply(RelayRecord record, bool erased);
+  std::optional<Record> apply(RoomRecord record, bool erased);
+  std::optional<Record> apply(FormationRecord record, bool erased);
+  std::optional<Record> apply(SessionRecord record, bool erased);
+  std::optional<Record> apply(MembershipRecord record, bool erased);
+  std::optional<Record> apply(ExpulsionRecord record, bool erased);
+  std::optional<Record> apply(RestrictionRecord record, bool erased);
+  std::optional<Record> apply(DepartureRecord record, bool erased);
+  std::optional<Record> apply(WriteCountRecord record, bool erased);
 
   void index(Room& room, SessionRecord& record);
   void unindex(Room& room, const SessionRecord& record);
 
   std::vector<Change> changes_;
-  std::vector<Change> undo_;
+  std::deque<Change> undo_;
+  std::size_t unsaved_bytes_ = 0;
 };
 
 }  // namespace wilco::control

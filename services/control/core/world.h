@@ -5,6 +5,14 @@
 
 namespace wilco::control {
 
+// Who makes the write in hand. Control's own writes are an operator's.
+struct Caller {
+  std::string writer;  // The id of the key.
+  std::string room_prefix;
+  bool is_operator = true;
+  std::string caller_id;  // Which program with that key, if it says.
+};
+
 // All that a command acts on. Commands are free functions that take it; run them through Control::write(),
 // which undoes whatever a failed one has done.
 struct World {
@@ -19,6 +27,7 @@ struct World {
   Options options;
   Clock clock;
   State state;
+  Caller caller;
   crypto::Random& random;
   std::vector<Event> events;
   std::vector<Event> unsaved_events;  // They join `events` when their changes are saved.

@@ -46,8 +46,10 @@ void fields(auto& io, RoomRecord& v) {
 void fields(auto& io, FormationRecord& v) {
   model::Formation& f = v.formation;
   io("room", v.room)("id", f.id)("level", f.level)("parent", f.parent)("anchor", f.anchor);
-  io("implicit", v.implicit);
+  io("implicit", v.implicit)("owner", v.owner);
 }
+
+void fields(auto& io, Override& v) { io("field", v.field)("key", v.key); }
 
 void fields(auto& io, SessionRecord& v) {
   model::Session& s = v.session;
@@ -56,21 +58,31 @@ void fields(auto& io, SessionRecord& v) {
   io("transmit_nets", s.transmit_nets)("priority", s.priority)("monitor", s.monitor);
   io("blocked_players", s.blocked_players)("secret_id", v.secret_id)("issued", v.issued);
   io("token_relays", v.token_relays)("request_id", v.request_id)("admitted", v.admitted);
+  io("owner", v.owner)("caller_id", v.caller_id)("overrides", v.overrides);
 }
 
 void fields(auto& io, MembershipRecord& v) {
-  io("room", v.room)("player", v.player)("net", v.net)("member", v.member);
+  io("room", v.room)("player", v.player)("net", v.net)("member", v.member)("owner", v.owner);
+}
+
+void fields(auto& io, DepartureRecord& v) {
+  io("room", v.room)("player", v.player)("team", v.team)("anchors", v.anchors)("new_nets", v.new_nets);
+}
+
+void fields(auto& io, WriteCountRecord& v) {
+  io("room", v.room)("caller_id", v.caller_id)("count", v.count)("sessions_expired", v.sessions_expired);
+  io("time", v.time);
 }
 
 void fields(auto& io, ExpulsionRecord& v) {
   io("room", v.room)("player", v.player)("session", v.ended.id.bytes)("reason", v.ended.reason);
-  io("message", v.ended.message)("time", v.time)("readmitted", v.readmitted);
+  io("message", v.ended.message)("time", v.time)("readmitted", v.settled);
 }
 
 void fields(auto& io, RestrictionRecord& v) {
   io("sanction", v.key.sanction)("room", v.key.room)("player", v.key.player)("room_prefix",
                                                                              v.key.room_prefix);
-  io("until", v.until)("reason", v.reason)("actor", v.actor)("created", v.created);
+  io("until", v.until)("reason", v.reason)("actor", v.actor)("created", v.created)("lapses", v.lapses);
 }
 
 template <typename T>

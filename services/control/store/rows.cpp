@@ -12,8 +12,8 @@ namespace {
 
 // In the order of Record's alternatives.
 constexpr std::array<std::string_view, std::variant_size_v<Record>> kKinds{
-    "settings",  "secret",  "key",        "relay",     "room",
-    "formation", "session", "membership", "expulsion", "restriction"};
+    "settings", "secret",     "key",       "relay",       "room",      "formation",
+    "session",  "membership", "expulsion", "restriction", "departure", "write_count"};
 
 std::string ids_of(const SettingsRecord& /*record*/) { return {}; }
 std::string ids_of(const model::ClusterSecret& record) { return std::to_string(record.id); }
@@ -26,6 +26,8 @@ std::string ids_of(const MembershipRecord& record) {
   return record.room + '\t' + record.player + '\t' + record.net;
 }
 std::string ids_of(const ExpulsionRecord& record) { return record.room + '\t' + record.player; }
+std::string ids_of(const DepartureRecord& record) { return record.room + '\t' + record.player; }
+std::string ids_of(const WriteCountRecord& record) { return record.room + '\t' + record.caller_id; }
 std::string ids_of(const RestrictionRecord& record) {
   const RestrictionKey& key = record.key;
   return fmt::format("{}\t{}\t{}\t{}", static_cast<int>(key.sanction), key.room, key.player, key.room_prefix);
@@ -42,7 +44,9 @@ Record blank_record(std::size_t kind) {
 // What the core takes for granted of its records.
 bool is_consistent(const State& state, const Record& record) {
   if (const auto* session = std::get_if<SessionRecord>(&record)) {
-    return state.secrets.contains(session->secret_id) && !state.sessions.contains(session->session.id);
+    const auto is_known = [](const Override& set) { return set.field < room::kSessionFieldCount; };
+    return state.secrets.contains(session->secret_id) && !state.sessions.contains(session->session.id) &&
+           std::ranges::all_of(session->overrides, is_known);
   }
   const auto* relay = std::get_if<RelayRecord>(&record);
   return relay == nullptr || !relay->workers.empty();

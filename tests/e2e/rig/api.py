@@ -55,6 +55,10 @@ class Api:
             stubs = importlib.import_module(f"wilco.v1.{file}_pb2_grpc")
             self._stubs |= vars(getattr(stubs, f"{service}ServiceStub")(self.channel))
 
+    def start(self, name, **fields):
+        """Makes a unary call, and returns its future."""
+        return self._stubs[name].future(request_for(name, **fields), metadata=self._metadata, timeout=PATIENCE)
+
     def __getattr__(self, name):
         if name not in METHODS:
             raise AttributeError(name)

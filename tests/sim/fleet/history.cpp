@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "services/control/core/moderation.h"
-#include "services/control/core/sessions.h"
+#include "services/control/core/rooms.h"
 
 namespace wilco::sim {
 namespace {
 
 const std::string kRoom = "match";
+const oracle::Ids kPlayers{"ann", "bob", "cat", "dan", "eve"};
 constexpr Duration kTroubles = 20s;
 constexpr Duration kLongestFault = 12s;
 constexpr Duration kLongestDownlink = 100ms;
@@ -19,13 +19,11 @@ History::History(std::uint64_t seed, Totals& totals)
     : totals_(totals),
       world_(seed),
       cluster_(world_, 3),
-      players_(5),
-      writes_(1),
+      calls_(world_.random, kPlayers),
+      writes_{{oracle::Oracle(model::default_nets()), {}, world_.now()}},
       applied_(1),
       began_at_(world_.now()) {
-  writes_[0].applied_at = world_.now();
-  for (const model::Net& net : model::default_nets()) writes_[0].state.nets[net.id] = net;
-  for (std::size_t i = 0; i < players_.size(); ++i) players_[i].name = fmt::format("p{}", i);
+  for (const std::string& name : kPlayers) players_.push_back({name});
   cluster_.after_control_acts = [this] { note_applied(); };
 }
 
@@ -36,12 +34,14 @@ void History::note(const std::string& line) {
 
 std::optional<std::string> History::run() {
   world_.run_for(400ms);
-  for (Player& player : players_) admit(player);
+  cluster_.write([](control::World& control) { return control::create_room(control, {.name = kRoom}); });
+  make_call(oracle::SetNets{calls_.table()});
+  for (const std::string& name : kPlayers) make_call(oracle::Admit{calls_.session(name)});
   testing::SeededRandom& random = world_.random;
   for (const Time end = world_.now() + kTroubles; world_.now() < end && !failure_;
        world_.run_for(random.up_to(400ms))) {
     if (random.chance(0.5)) talk();
-    if (random.chance(0.3)) moderate();
+    if (random.chance(0.4)) make_call(calls_.next());
     if (random.chance(0.08)) inject_fault();
   }
   if (!failure_) check_recovery();
@@ -51,20 +51,32 @@ std::optional<std::string> History::run() {
 void History::talk() {
   const Player& player = world_.random.pick(players_);
   if (!player.client) return;
-  static const model::NetTable nets = model::default_nets();
-  player.client->key_down(world_.random.pick(nets).id,
-                          5 + static_cast<std::int64_t>(world_.random.below(60)));
+  static const oracle::Ids nets{"team", "flight", "flight", "package", "atc", "proximity", "party", "party", "crew"};
+  player.client->key_down(world_.random.pick(nets), 5 + static_cast<std::int64_t>(world_.random.below(60)));
 }
 
-bool History::write(const std::string& what, const std::function<Status(control::World&)>& command,
-                    const std::function<void(testing::BruteForce&)>& effect) {
-  const auto revision = cluster_.write(command);
-  if (!revision) return false;
+void History::make_call(const oracle::Call& call) {
+  std::vector<control::Admission> admissions;
+  const auto revision = cluster_.write([&](control::World& control) -> Status {
+    auto result = oracle::run(control, kRoom, call);
+    WILCO_TRY(result);
+    admissions = *std::move(result);
+    return {};
+  });
+  if (!revision) return;
   writes_.push_back({writes_.back().state, *revision});
-  effect(writes_.back().state);
-  note(fmt::format("write {}: {}", writes_.size() - 1, what));
+  writes_.back().state.follow(call);
+  note(fmt::format("write {}: {}", writes_.size() - 1, oracle::describe(call)));
   note_applied();
-  return true;
+
+  for (Player& player : players_) {
+    const int session = writes_.back().state.session_number(player.name);
+    if (std::exchange(player.session, session) == session || session == 0) continue;
+    const auto admission = std::ranges::find(admissions, player.name, &control::Admission::player);
+    player.token = *wire::parse_token(admission->token);
+    former_clients_.push_back(std::move(player.client));
+    start_client(player);
+  }
 }
 
 void History::note_applied() {
@@ -75,83 +87,13 @@ void History::note_applied() {
   }
 }
 
-model::Session History::random_situation(const std::string& player) {
-  testing::SeededRandom& random = world_.random;
-  model::Session session{.player = player};
-  if (random.chance(0.9)) session.team = random.chance(0.7) ? "blue" : "red";
-  if (random.chance(0.7)) session.formation = random.chance(0.7) ? "viper" : "cobra";
-  if (random.chance(0.8)) session.coordinates = {2000.0 * static_cast<double>(random.below(3)), 0, 0};
-  if (random.chance(0.1)) session.transmit_nets = {"flight"};
-  return session;
-}
-
-void History::admit(Player& player) {
-  model::Session session = random_situation(player.name);
-  const std::string key = fmt::format("{}.{}", player.name, ++admissions_);
-  const auto command = [&](control::World& control) -> Status {
-    const auto token = control::admit(control, kRoom, {session});
-    WILCO_TRY(token);
-    player.token = *wire::parse_token(*token);
-    return {};
-  };
-  const auto effect = [&](testing::BruteForce& state) {
-    state.sessions.erase(player.session);
-    state.sessions[key] = session;
-    state.sessions[key].player = key;
-    state.sessions[key].muted_for = player.muted ? model::kUntilLifted : Duration{};
-  };
-  if (!write("admit " + key, command, effect)) return;
-  player.session = key;
-  former_clients_.push_back(std::move(player.client));
-  start_client(player);
-}
-
 void History::start_client(Player& player) {
   testing::SeededRandom& random = world_.random;
   const LinkProfile link{5ms + random.up_to(65ms), random.up_to(30ms),
                          random.chance(0.5) ? 0 : 0.15 * random.unit(), 1.5, 0.02};
   player.client = std::make_unique<Client>(world_, player.token, link);
-  player.client->on_utterance = [this, key = player.session](const Utterance& utterance) {
-    check(key, utterance);
-  };
-  sessions_[player.client->id()] = player.session;
-}
-
-void History::moderate() {
-  Player& player = players_[world_.random.below(players_.size())];
-  const std::string key = player.session;
-  const std::size_t choice = world_.random.below(12);
-  if (key.empty() || choice == 0) return admit(player);
-  if (choice == 1) {
-    if (write(
-            "kick " + key,
-            [&](control::World& control) { return control::kick(control, kRoom, player.name, ""); },
-            [&](testing::BruteForce& state) { state.sessions.erase(key); })) {
-      player.session.clear();
-    }
-  } else if (choice < 5 || player.muted) {
-    const control::RestrictionKey mute{control::Sanction::kMute, kRoom, player.name};
-    const auto command = [&](control::World& control) -> Status {
-      if (player.muted) WILCO_TRY(control::lift(control, mute));
-      if (!player.muted) WILCO_TRY(control::impose(control, {mute}));
-      return {};
-    };
-    write((player.muted ? "unmute " : "mute ") + key, command, [&](testing::BruteForce& state) {
-      player.muted = !player.muted;
-      state.sessions.at(key).muted_for = player.muted ? model::kUntilLifted : Duration{};
-    });
-  } else {
-    model::Session session = random_situation(player.name);
-    write(
-        "change " + key,
-        [&](control::World& control) {
-          return control::update_session(control, kRoom, {session}, control::SessionMask().set());
-        },
-        [&](testing::BruteForce& state) {
-          session.player = key;
-          state.sessions.at(key) = session;
-        });
-  }
+  const Session& session = sessions_[player.client->id()] = {player.name, player.session};
+  player.client->on_utterance = [this, session](const Utterance& utterance) { check(session, utterance); };
 }
 
 void History::inject_fault() {
@@ -173,8 +115,8 @@ void History::inject_fault() {
       note("control starts");
       cluster_.start_control();
     });
-  } else if (choice == 8 && !player.session.empty()) {
-    note(player.session + " restarts its game");
+  } else if (choice == 8 && player.session != 0) {
+    note(player.name + " restarts its game");
     start_client(player);
   } else if (player.client) {
     note(player.name + " changes network");
@@ -201,20 +143,23 @@ void History::fail_relay(Cluster::Node& node) {
 }
 
 // The frame may follow the last write that was applied when it left the relay, or any since.
-void History::check(const std::string& listener, const Utterance& utterance) {
+void History::check(const Session& listener, const Utterance& utterance) {
   ++totals_.frames;
-  const std::string& talker = sessions_.at(utterance.client);
+  const Session& talker = sessions_.at(utterance.client);
   const Time left_relay_after = std::max(utterance.sent_at, world_.now() - kLongestDownlink);
   for (auto write = writes_.rbegin(); !failure_; ++write) {
-    const testing::BruteForce& state = write->state;
-    const auto net = std::ranges::find(state.nets, utterance.net,
-                                       [](const auto& item) { return model::net_key(item.first); });
-    if (state.sessions.contains(talker) && state.sessions.contains(listener) &&
-        state.hears(state.sessions.at(listener), talker, net->first)) {
+    const oracle::Oracle& state = write->state;
+    const testing::BruteForce& room = state.room();
+    const auto net =
+        std::ranges::find(room.nets, utterance.net, [](const auto& item) { return model::net_key(item.first); });
+    const std::string net_id = net != room.nets.end() ? net->first : "a net that is gone";
+    if (state.session_number(talker.player) == talker.number &&
+        state.session_number(listener.player) == listener.number &&
+        room.hears(room.sessions.at(listener.player), talker.player, net_id)) {
       return;
     }
     if (write->applied_at >= left_relay_after) continue;
-    note(fmt::format("WRONG: {} heard {} on {}", listener, talker, net->first));
+    note(fmt::format("WRONG: {} heard {} on {}", listener.player, talker.player, net_id));
     failure_ = story_;
   }
 }
@@ -227,20 +172,21 @@ void History::check_recovery() {
   world_.run_for(kLongestFault + 8s);
   for (Player& player : players_) {
     const bool gave_up_joining = player.client && player.client->closed == model::CloseReason::kUnreachable;
-    if (!player.session.empty() && gave_up_joining) start_client(player);
+    if (player.session != 0 && gave_up_joining) start_client(player);
   }
   world_.run_for(2s);
-  const auto talker =
-      std::ranges::find_if(players_, [](const Player& p) { return !p.session.empty() && !p.muted; });
+  const auto talker = std::ranges::find_if(players_, [&](const Player& player) {
+    return player.session != 0 && writes_.back().state.room().permission(player.name, "atc") == model::Floor::kGranted;
+  });
   if (talker != players_.end()) talker->client->key_down("atc", 3, "radio check");
   world_.run_for(1s);
   for (const Player& player : players_) {
-    if (player.session.empty()) continue;
+    if (player.session == 0) continue;
     totals_.connections += player.client->relays_joined.size();
     const bool should_hear = talker != players_.end() && &player != &*talker;
     const bool heard = !player.client->heard.empty() && player.client->heard.back().text == "radio check";
     if (player.client->link().connected() && heard == should_hear && applied_ == writes_.size()) continue;
-    note(fmt::format("NOT RECOVERED: {} joined [{}], is {}connected, {} the check. {}", player.session,
+    note(fmt::format("NOT RECOVERED: {} joined [{}], is {}connected, {} the check. {}", player.name,
                      fmt::join(player.client->relays_joined, ", "),
                      player.client->link().connected() ? "" : "not ", heard ? "heard" : "did not hear",
                      player.client->closed_message));

@@ -1,0 +1,1 @@
+wilco_library(wilco_room PUBLIC wilco_model)

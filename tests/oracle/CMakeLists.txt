@@ -1,0 +1,2 @@
+wilco_skip_if_client_only()
+wilco_library(wilco_oracle PUBLIC wilco_control_core)

@@ -1,0 +1,2 @@
+wilco_skip_if_client_only()
+wilco_test(wilco_game_tests wilco_game wilco_rpc wilco_oracle)

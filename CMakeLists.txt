@@ -1,5 +1,5 @@
-cmake_minimum_required(VERSION 3.25)
-project(wilco VERSION 0.2.0 DESCRIPTION "Self-hosted radio voice for multiplayer games" LANGUAGES C CXX)
+cmake_minimum_required(VERSION 4.4)
+project(wilco VERSION 0.3.0 DESCRIPTION "Self-hosted radio voice for multiplayer games" LANGUAGES C CXX)
 
 include(cmake/Options.cmake)
 include(cmake/Compiler.cmake)

@@ -1,5 +1,5 @@
 # Wilco's images. From the project's root:
-#   docker build -f docker/Dockerfile --target control -t wilco-control:0.2.0 .    (and relay, and tools)
+#   docker build -f docker/Dockerfile --target control -t wilco-control:0.3.0 .    (and relay, and tools)
 ARG BASE=debian:13-slim
 
 # A stage of its own, so that a change to another group of the list installs nothing again.

@@ -13,7 +13,7 @@ x-locked-down: &locked-down
 
 x-relay: &relay
   <<: *locked-down
-  image: wilco-relay:0.2.0
+  image: wilco-relay:0.3.0
   pull_policy: never
   restart: unless-stopped
   stop_grace_period: 40s
@@ -23,7 +23,7 @@ x-relay: &relay
 
 x-control-image: &control-image
   <<: *locked-down
-  image: wilco-control:0.2.0
+  image: wilco-control:0.3.0
   pull_policy: never
 
 services:
@@ -72,7 +72,7 @@ services:
   tools:
     <<: *locked-down
     profiles: [tools]
-    image: wilco-tools:0.2.0
+    image: wilco-tools:0.3.0
     build: {context: .., dockerfile: docker/Dockerfile, target: tools}
     pull_policy: never
     network_mode: host

@@ -1,5 +1,5 @@
 # This folder is also a project of its own: copy it anywhere, and it builds against an installed Wilco.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(wilco_examples LANGUAGES C CXX)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,5 +1,5 @@
 # scripts/lib/libraries.sh builds ReNameNoise, Mumble's fork of RNNoise, with this.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(renamenoise C)
 
 add_library(renamenoise STATIC

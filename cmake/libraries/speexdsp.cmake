@@ -1,5 +1,5 @@
 # scripts/lib/libraries.sh builds speexdsp with this. The choices are those of its configure script.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(speexdsp C)
 
 set(INCLUDE_STDINT "#include <stdint.h>")

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(game_server CXX)
 find_package(wilco REQUIRED COMPONENTS game)
 add_executable(admit admit.cpp)

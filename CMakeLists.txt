@@ -27,6 +27,10 @@ if(WILCO_TESTS)
   wilco_add_folders(tests/* tests/unit/* tests/fuzz/*)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Layers.cmake)
+endif()
+
 if(WILCO_INSTALL)
   include(cmake/Install.cmake)
   if(PROJECT_IS_TOP_LEVEL)

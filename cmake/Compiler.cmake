@@ -1,6 +1,11 @@
-if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+# The newest cross compiler for Windows is a release behind.
+set(oldest_gcc 16)
+if(MINGW)
+  set(oldest_gcc 15)
+endif()
+if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS oldest_gcc)
    OR (CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22))
-  message(FATAL_ERROR "Wilco needs GCC 16 or Clang 22, not ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}.")
+  message(FATAL_ERROR "Wilco needs GCC ${oldest_gcc} or Clang 22, not ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}.")
 endif()
 
 # The public headers keep to C++20 and C99, because games include them with compilers of their own.

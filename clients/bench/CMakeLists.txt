@@ -1,5 +1,5 @@
 wilco_skip_if_client_only()
 wilco_add_folders(clients/bench/*)
-wilco_program(wilco-bench wilco_bench_audio wilco_bench_control wilco_bench_fanout wilco_bench_scale)
+wilco_program(wilco-bench wilco_loop wilco_bench_audio wilco_bench_control wilco_bench_fanout wilco_bench_scale)
 get_property(webrtc_programs GLOBAL PROPERTY WILCO_WEBRTC_PROGRAMS)
 add_dependencies(wilco-bench wilco-relay wilco-control ${webrtc_programs})

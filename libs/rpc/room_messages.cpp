@@ -61,8 +61,9 @@ Result<std::vector<room::FormationSpec>> from_proto(const Repeated<v1::Formation
 std::vector<room::PlayerHistory> histories_in(const v1::Restore& restore) {
   std::vector<room::PlayerHistory> histories;
   for (const v1::PlayerHistory& sent : restore.histories()) {
-    histories.push_back({{"", sent.player(), sent.team(), to_vector(sent.anchors()), to_vector(sent.new_nets())},
-                         to_vector(sent.private_nets())});
+    histories.push_back(
+        {{"", sent.player(), sent.team(), to_vector(sent.anchors()), to_vector(sent.new_nets())},
+         to_vector(sent.private_nets())});
   }
   return histories;
 }

@@ -20,8 +20,12 @@ struct Runner {
     admissions = *std::move(result);
     return {};
   }
-  Status operator()(const Admit& call) const { return keep(control::admit_all(world, room, {call.spec}, "", "")); }
-  Status operator()(const Update& call) const { return control::update_session(world, room, call.spec, call.mask); }
+  Status operator()(const Admit& call) const {
+    return keep(control::admit_all(world, room, {call.spec}, "", ""));
+  }
+  Status operator()(const Update& call) const {
+    return control::update_session(world, room, call.spec, call.mask);
+  }
   Status operator()(const Remove& call) const { return control::remove_session(world, room, call.player); }
   Status operator()(const Kick& call) const { return control::kick(world, room, call.player, ""); }
   Status operator()(const Mute& call) const {
@@ -46,7 +50,8 @@ struct Describer {
   static std::string list(const Ids& ids) { return fmt::format("[{}]", fmt::join(ids, " ")); }
   static std::string show(const control::SessionSpec& spec) {
     const model::Session& session = spec.session;
-    return fmt::format("{}/{}/{}{}", session.player, session.team, session.formation, list(spec.private_nets));
+    return fmt::format("{}/{}/{}{}", session.player, session.team, session.formation,
+                       list(spec.private_nets));
   }
   static std::string show(const control::FormationSpec& spec) {
     return fmt::format("{}<{} led by {}{}", spec.formation.id, spec.formation.parent, spec.formation.anchor,

@@ -45,8 +45,8 @@ struct SetRoomState {
   std::vector<control::FormationSpec> formations;
   std::optional<model::NetTable> nets;
 };
-using Call =
-    std::variant<Admit, Update, Remove, Kick, Mute, UpdateFormations, SetNets, UpdateNetMembers, SetRoomState>;
+using Call = std::variant<Admit, Update, Remove, Kick, Mute, UpdateFormations, SetNets, UpdateNetMembers,
+                          SetRoomState>;
 
 class CallMaker {
  public:

@@ -51,7 +51,8 @@ void Oracle::take(const UpdateFormations& call) {
     put_formation(formation);
     for (auto& [player, session] : room_.sessions) {
       if (session.formation == formation.id) session.formation.clear();
-      if (player != formation.anchor && std::ranges::count(members, player) > 0) session.formation = formation.id;
+      if (player != formation.anchor && std::ranges::count(members, player) > 0)
+        session.formation = formation.id;
     }
   }
   // A child that this very call states may name a parent that it removes.
@@ -65,7 +66,8 @@ void Oracle::take(const UpdateNetMembers& call) {
 
 void Oracle::take(const SetRoomState& call) {
   const auto stated = [&](const std::string& player) {
-    const auto found = std::ranges::find(call.sessions, player, [](const auto& spec) { return spec.session.player; });
+    const auto found =
+        std::ranges::find(call.sessions, player, [](const auto& spec) { return spec.session.player; });
     return found != call.sessions.end() ? &*found : nullptr;
   };
   for (const auto& [player, session] : std::map(room_.sessions)) {

@@ -39,7 +39,7 @@ const std::vector<Workload>& workloads() {
   return all;
 }
 
-const Workload& workload_named(const std::string& name) {
+const Workload& workload_named(std::string_view name) {
   return *std::ranges::find(workloads(), name, &Workload::name);
 }
 

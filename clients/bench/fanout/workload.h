@@ -40,7 +40,7 @@ struct Workload {
 };
 
 const std::vector<Workload>& workloads();
-const Workload& workload_named(const std::string& name);
+const Workload& workload_named(std::string_view name);
 
 // The groups of a workload that flies.
 std::uint32_t team_of(std::uint32_t seat);

@@ -51,7 +51,8 @@ std::optional<std::string> History::run() {
 void History::talk() {
   const Player& player = world_.random.pick(players_);
   if (!player.client) return;
-  static const oracle::Ids nets{"team", "flight", "flight", "package", "atc", "proximity", "party", "party", "crew"};
+  static const oracle::Ids nets{"team",      "flight", "flight", "package", "atc",
+                                "proximity", "party",  "party",  "crew"};
   player.client->key_down(world_.random.pick(nets), 5 + static_cast<std::int64_t>(world_.random.below(60)));
 }
 
@@ -150,8 +151,8 @@ void History::check(const Session& listener, const Utterance& utterance) {
   for (auto write = writes_.rbegin(); !failure_; ++write) {
     const oracle::Oracle& state = write->state;
     const testing::BruteForce& room = state.room();
-    const auto net =
-        std::ranges::find(room.nets, utterance.net, [](const auto& item) { return model::net_key(item.first); });
+    const auto net = std::ranges::find(room.nets, utterance.net,
+                                       [](const auto& item) { return model::net_key(item.first); });
     const std::string net_id = net != room.nets.end() ? net->first : "a net that is gone";
     if (state.session_number(talker.player) == talker.number &&
         state.session_number(listener.player) == listener.number &&
@@ -176,7 +177,8 @@ void History::check_recovery() {
   }
   world_.run_for(2s);
   const auto talker = std::ranges::find_if(players_, [&](const Player& player) {
-    return player.session != 0 && writes_.back().state.room().permission(player.name, "atc") == model::Floor::kGranted;
+    return player.session != 0 &&
+           writes_.back().state.room().permission(player.name, "atc") == model::Floor::kGranted;
   });
   if (talker != players_.end()) talker->client->key_down("atc", 3, "radio check");
   world_.run_for(1s);

@@ -57,7 +57,7 @@ class History {
   oracle::CallMaker calls_;
   std::vector<Player> players_;
   std::vector<std::unique_ptr<Client>> former_clients_;  // Those of ended sessions keep trying.
-  std::map<std::uint32_t, Session> sessions_;        // By client.
+  std::map<std::uint32_t, Session> sessions_;            // By client.
   std::vector<Write> writes_;
   std::size_t applied_ = 0;  // How many of them.
   Time began_at_;

@@ -44,7 +44,8 @@ class MirroredRoom {
  public:
   explicit MirroredRoom(testing::SeededRandom& random) : control_({}, 1, {}, random, {}, {}) {
     EXPECT_TRUE(control_.relay_hello({"relay", 1, "", {{{"relay", 7400}}}}).ok());
-    EXPECT_TRUE(control_.write([](control::World& w) { return control::find_or_create_room(w, kRoom, ""); }).ok());
+    EXPECT_TRUE(
+        control_.write([](control::World& w) { return control::find_or_create_room(w, kRoom, ""); }).ok());
   }
 
   bool call(const oracle::Call& call) {
@@ -99,7 +100,8 @@ class MirroredRoom {
     v1::UpdateSessionRequest request;
     to_proto(call.spec, *request.mutable_session());
     for (std::size_t field = 0; field < call.mask.size(); ++field) {
-      if (call.mask[field]) request.mutable_update_mask()->add_paths(std::string(rpc::kSessionPaths.at(field)));
+      if (call.mask[field])
+        request.mutable_update_mask()->add_paths(std::string(rpc::kSessionPaths.at(field)));
     }
     if (call.mask.none()) return;
     v1::Session result;
@@ -143,7 +145,8 @@ TEST(Mirror, ARestoredRoomIsHeardAsTheRulesSayAndRemembersEveryFormerTeam) {
     std::string story = "seed " + std::to_string(seed);
     for (int step = 0; step < 50; ++step) {
       const oracle::Call call = step == 0 ? oracle::SetNets{maker.table()} : maker.next();
-      if (std::holds_alternative<oracle::Mute>(call) || std::holds_alternative<oracle::UpdateNetMembers>(call)) {
+      if (std::holds_alternative<oracle::Mute>(call) ||
+          std::holds_alternative<oracle::UpdateNetMembers>(call)) {
         room.lose_and_restore();
         expected.forget_moderation();
         story += "\nrestore";

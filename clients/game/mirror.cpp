@@ -54,6 +54,7 @@ void RoomMirror::follow(const v1::UpdateSessionRequest& request, const v1::Sessi
   }
   room::SessionChange change = whole_session(request.session());
   change.mask = *rpc::mask_from(request.update_mask(), request.session());
+  if (!change.mask[room::kPrivateNets]) change.private_nets.clear();
   std::ignore = room::put_session(*this, std::move(change));
   players_.at(player).has_left_nets = result.status().has_left_nets();
 }

@@ -282,7 +282,7 @@ Executor::Outcome Executor::set_room(Ticket ticket, v1::SetRoomStateRequest& req
   request.set_region(options_.region);
   request.set_max_response_bytes(rpc::kAnyResponseBytes);
   return write_in_sequence<v1::SetRoomStateResponse>(request, [&](RoomMirror& mirror, const auto& response) {
-    mirror.follow(request);
+    mirror.follow(request, response);
     for (const v1::Admission& admission : response.admissions())
       take_admission(ticket, request.room(), admission);
   });

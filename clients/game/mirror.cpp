@@ -27,22 +27,22 @@ void RoomMirror::admit(const v1::Session& session) {
   std::ignore = room::put_session(*this, whole_session(session));
 }
 
-void RoomMirror::follow(const v1::SetRoomStateRequest& request) {
+void RoomMirror::follow(const v1::SetRoomStateRequest& request, const v1::SetRoomStateResponse& response) {
   room::RoomChange change{.nets = sorted_table(request),
                           .formations = *rpc::from_proto(request.formations())};
-  std::set<std::string_view> listed;
-  for (const v1::Session& session : request.sessions()) {
-    change.sessions.push_back(whole_session(session));
-    listed.insert(session.player());
+  for (const v1::Session& session : request.sessions()) change.sessions.push_back(whole_session(session));
+  std::set<std::string_view> admitted;
+  for (const v1::Admission& admission : response.admissions()) {
+    if (!admission.token().empty()) admitted.insert(admission.player());
   }
   for (auto at = players_.begin(); at != players_.end();) {
     const std::string player = (at++)->first;
-    if (!listed.contains(player)) end_session(player);
+    if (!admitted.contains(player)) end_session(player);
   }
   std::ignore = room::take_members_from_formations(change);
   room::remove_unstated(change, groups_, [](const std::string& /*owner*/) { return true; });
   std::ignore = room::change_room(*this, std::move(change), [&](room::SessionChange stated) {
-    return room::put_session(*this, std::move(stated));
+    return admitted.contains(stated.session.player) ? room::put_session(*this, std::move(stated)) : Status();
   });
 }
 

@@ -13,7 +13,7 @@ class RoomMirror final : private room::Model {
   explicit RoomMirror(std::string name) : name_(std::move(name)) {}
 
   void admit(const v1::Session& session);
-  void follow(const v1::SetRoomStateRequest& request);
+  void follow(const v1::SetRoomStateRequest& request, const v1::SetRoomStateResponse& response);
   // `result` is taken only for a player whom another service admitted.
   void follow(const v1::UpdateSessionRequest& request, const v1::Session& result);
   void follow(const v1::UpdateFormationsRequest& request);

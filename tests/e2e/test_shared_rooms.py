@@ -131,9 +131,10 @@ def test_a_player_gets_a_new_token_once_the_first_relays_have_all_been_replaced(
 
 def test_tokens_that_a_client_could_not_receive_are_refused_before_they_are_stored(empty_cluster):
     cluster = empty_cluster
-    cluster.start_control("--entry-address", ".".join(["long" * 15] * 3) + ".invalid:7400")
+    long_names = (".".join([word * 15] * 4) + ".invalid:7400" for word in ("east", "west", "left"))
+    cluster.start_control("--entry-address", ",".join(long_names))
     cluster.start_relay()
-    crowd = [{"player": f"{number:064}"} for number in range(9000)]
+    crowd = [{"player": f"{number:064}"} for number in range(4000)]
     with pytest.raises(grpc.RpcError) as refusal:
         cluster.api.SetRoomState(room="match", sessions=crowd)
     assert not cluster.api.ListRooms().rooms
@@ -141,7 +142,8 @@ def test_tokens_that_a_client_could_not_receive_are_refused_before_they_are_stor
 
     file = cluster.folder / "state.json"
     file.write_text(json.dumps({"sessions": crowd}))
-    assert len(cluster.ctl_json("--timeout", "30s", "room", "set-state", "match", "-f", file)["admissions"]) == 9000
+    answer = cluster.ctl_json("--timeout", "30s", "room", "set-state", "match", "-f", file)
+    assert len(answer["admissions"]) == 4000
 
 
 def test_pages_of_large_sessions_are_cut_by_size(cluster):

@@ -13,7 +13,8 @@ from pathlib import Path, PurePosixPath
 CORES = {
     "libs/model", "libs/room", "libs/crypto", "libs/wire", "libs/dsp",
     "services/relay/routing", "services/relay/core", "services/control/core",
-    "clients/sdk/link", "clients/sdk/capture", "clients/sdk/playout", "clients/sdk/mix", "clients/sdk/session",
+    "clients/sdk/link", "clients/sdk/capture", "clients/sdk/playout", "clients/sdk/mix",
+    "clients/sdk/session",
 }
 # What each part of the tree may link. The first match counts.
 MAY_LINK = {

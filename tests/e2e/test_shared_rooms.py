@@ -53,8 +53,8 @@ def test_an_operators_changes_stay_when_control_restarts_under_a_game(cluster):
 def test_a_game_that_restarts_states_only_its_own_share(cluster):
     game = cluster.connect("game")
     nets = {"nets": [{"id": "staff", "kind": "NET_KIND_PRIVATE"}]}
-    game.SetRoomState(room="match", sessions=[{"player": "ann"}, {"player": "bob"}], formations=[{"id": "old"}],
-                      nets=nets)
+    game.SetRoomState(room="match", sessions=[{"player": "ann"}, {"player": "bob"}],
+                      formations=[{"id": "old"}], nets=nets)
     cluster.admit("match", "recorder", monitor=True)
     cluster.api.UpdateSession(room="match", session={"player": "ann", "transmit_nets": {}, "priority": 1})
     cluster.api.UpdateFormations(room="match", formations=[{"id": "referees"}])
@@ -106,7 +106,8 @@ def test_a_kick_is_remembered_behind_a_thousand_more(cluster):
     cluster.api.KickPlayer(room="match", player="eve")
     for call in [cluster.api.start("KickPlayer", room="match", player=player) for player in others]:
         call.result()
-    assert "kicked" in cluster.api.SetRoomState(room="match", sessions=[{"player": "eve"}]).admissions[0].refusal
+    answer = cluster.api.SetRoomState(room="match", sessions=[{"player": "eve"}])
+    assert "kicked" in answer.admissions[0].refusal
 
 
 def test_a_games_short_mute_does_not_cut_a_moderators_long_one(cluster):
@@ -149,7 +150,8 @@ def test_tokens_that_a_client_could_not_receive_are_refused_before_they_are_stor
 def test_pages_of_large_sessions_are_cut_by_size(cluster):
     blocked = [f"{number:064}" for number in range(250)]
     cluster.api.BatchAdmitSessions(
-        room="match", sessions=[{"player": f"p{number}", "blocked_players": blocked} for number in range(500)])
+        room="match",
+        sessions=[{"player": f"p{number}", "blocked_players": blocked} for number in range(500)])
     listed, token = 0, ""
     while True:
         page = cluster.api.ListSessions(room="match", page_token=token)

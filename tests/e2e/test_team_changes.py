@@ -6,7 +6,8 @@ from rig import speech
 from rig.game import Game
 
 PRIVATE = {"id": "red-ops", "kind": "NET_KIND_PRIVATE", "members": ["ann", "bob"]}
-NETS = {"nets": [{"id": "flight", "kind": "NET_KIND_FLIGHT"}, {"id": "all", "kind": "NET_KIND_GLOBAL"}, PRIVATE]}
+NETS = {"nets": [{"id": "flight", "kind": "NET_KIND_FLIGHT"}, {"id": "all", "kind": "NET_KIND_GLOBAL"},
+                 PRIVATE]}
 BLUE_ANN = {"player": "ann", "team": "blue"}
 RED_BOB = {"player": "bob", "team": "red", "formation": "viper"}
 
@@ -48,7 +49,8 @@ def update_and_apply_the_table_with_one_more(cluster):
 def start_red_team(cluster):
     cluster.api.CreateRoom(room="match", nets=NETS)
     tokens = cluster.admit("match", "ann", team="red"), cluster.admit("match", **RED_BOB)
-    cluster.api.UpdateFormations(room="match", formations=[{"id": "viper", "anchor": "ann", "members": ["bob"]}])
+    cluster.api.UpdateFormations(room="match",
+                                 formations=[{"id": "viper", "anchor": "ann", "members": ["bob"]}])
     return tokens
 
 
@@ -61,8 +63,9 @@ def nets_on_which_ann_hears_bob(cluster, ann_token, bob_token):
     return {event["net"] for event in ann.events("transmission_start")}
 
 
-@pytest.mark.parametrize("route", [update, admit_again, leave_and_return, kick_and_return, return_after_a_restart,
-                                   set_room_state, update_and_apply_the_table_with_one_more])
+@pytest.mark.parametrize("route", [
+    update, admit_again, leave_and_return, kick_and_return, return_after_a_restart,
+    set_room_state, update_and_apply_the_table_with_one_more])
 def test_a_player_who_changes_sides_no_longer_hears_the_old_one(cluster, route):
     ann, bob = start_red_team(cluster)
     assert nets_on_which_ann_hears_bob(cluster, route(cluster) or ann, bob) == {"all"}

@@ -57,7 +57,8 @@ class Api:
 
     def start(self, name, **fields):
         """Makes a unary call, and returns its future."""
-        return self._stubs[name].future(request_for(name, **fields), metadata=self._metadata, timeout=PATIENCE)
+        request = request_for(name, **fields)
+        return self._stubs[name].future(request, metadata=self._metadata, timeout=PATIENCE)
 
     def __getattr__(self, name):
         if name not in METHODS:

@@ -33,6 +33,8 @@ services:
     restart: unless-stopped
     environment:
       WILCO_ADVERTISE: ${WILCO_CONTROL_HOST:-127.0.0.1}:7300,control:7300
+      # In every token, so that one made while a relay is away still finds it.
+      WILCO_ENTRY_ADDRESS: ${WILCO_HOST:-127.0.0.1}:7400,${WILCO_HOST:-127.0.0.1}:7410
     ports: ["${WILCO_CONTROL_HOST:-127.0.0.1}:7300:7300"]
     volumes: ["state:/var/lib/wilco"]
 

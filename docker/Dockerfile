@@ -43,7 +43,7 @@ LABEL org.opencontainers.image.licenses=MIT
 FROM runtime AS control
 COPY --from=build /stage/control.txt /usr/share/wilco/
 RUN wilco-apt /usr/share/wilco/control.txt
-COPY docker/bin/wilco-health /usr/local/bin/
+COPY docker/bin/wilco-health docker/bin/wilco-move-database /usr/local/bin/
 COPY --from=build /stage/control /usr/local
 USER 10001:10001
 ENV WILCO_STATE_DIR=/var/lib/wilco WILCO_LISTEN=0.0.0.0:7300 WILCO_METRICS_LISTEN=0.0.0.0:9400 \
@@ -66,7 +66,8 @@ FROM runtime AS tools
 COPY --from=lists /tools.txt /usr/share/wilco/image-tools.txt
 COPY --from=build /stage/tools.txt /usr/share/wilco/
 RUN wilco-apt /usr/share/wilco/image-tools.txt /usr/share/wilco/tools.txt
-COPY docker/bin/wilco-radio-check docker/bin/wilco-relay-address /usr/local/bin/
+COPY docker/bin/wilco-radio-check docker/bin/wilco-relay-address docker/bin/wilco-keep-relay-count \
+     docker/bin/wilco-kubernetes /usr/local/bin/
 COPY --from=build /stage/tools /usr/local
 USER 10001:10001
 CMD ["wilco-radio-check"]

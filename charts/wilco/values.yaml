@@ -24,6 +24,8 @@ control:
     url: ""           # postgresql://USER:PASSWORD@HOST/NAME
     existingSecret: ""
     existingSecretKey: url
+    caSecret: ""      # A Secret with the database's CA. Control then checks its certificate (sslmode=verify-full).
+    caSecretKey: ca.crt
   persistence:
     size: 2Gi
     storageClass: ""  # Default: the cluster's.
@@ -39,6 +41,9 @@ control:
     requests: {cpu: 100m, memory: 128Mi}
     limits: {memory: 2Gi}
   disruptionBudget: true  # With two replicas or more.
+  extraEnv: []        # These three are added to the pod as they are.
+  extraVolumes: []
+  extraVolumeMounts: []
   podAnnotations: {}
   podLabels: {}
   nodeSelector: {}
@@ -79,13 +84,16 @@ relay:
   # Set no CPU limit: throttling is heard as gaps.
   resources:
     requests: {cpu: 500m, memory: 64Mi}
-    limits: {memory: 1Gi}
+    limits: {memory: 2Gi}  # One relay may have to hold all the state that control accepts.
   autoscaling:        # It needs the metrics API, and takes over from replicas.
     enabled: false
     minReplicas: 2
     maxReplicas: 8
     targetCPUUtilizationPercentage: 60
   disruptionBudget: true
+  extraEnv: []        # These three are added to the pod as they are.
+  extraVolumes: []
+  extraVolumeMounts: []
   podAnnotations: {}
   podLabels: {}
   nodeSelector: {}

@@ -3,7 +3,6 @@
 import json
 import os
 import secrets
-import threading
 
 from machine import EXTERNAL, IMAGES, INTERNAL, run
 from rig import Process, wait_until
@@ -123,28 +122,3 @@ class Node:
         create("PersistentVolume", name, spec={
             "capacity": {"storage": "2Gi"}, "accessModes": ["ReadWriteOnce"], "local": {"path": str(path)},
             "nodeAffinity": {"required": {"nodeSelectorTerms": [{"matchExpressions": [here]}]}}})
-
-
-class Balancers:
-    """Plays the cloud: gives each LoadBalancer Service an address, which kube-proxy then serves."""
-
-    def __enter__(self):
-        self._done = threading.Event()
-        self._thread = threading.Thread(target=self._assign)
-        self._thread.start()
-
-    def __exit__(self, *_):
-        self._done.set()
-        self._thread.join()
-
-    @staticmethod
-    def address(port):
-        return f"198.18.0.{port % 250}"
-
-    def _assign(self):
-        while not self._done.wait(3):
-            for service in get("services", "--all-namespaces")["items"]:
-                if service["spec"]["type"] == "LoadBalancer" and not service["status"]["loadBalancer"]:
-                    ingress = [{"ip": self.address(service["spec"]["ports"][0]["port"])}]
-                    set_status("service", service["metadata"]["name"], {"loadBalancer": {"ingress": ingress}},
-                               "-n", service["metadata"]["namespace"], check=False)

@@ -37,8 +37,8 @@ class Release:
         return self.helm(verb, "wilco", ROOT / "charts/wilco", "--wait", "--timeout=4m", "--values=-", *small,
                          *flags, input=json.dumps(values))
 
-    def install(self, **values):
-        return self._apply("install", values)
+    def install(self, *flags, **values):
+        return self._apply("install", values, *flags)
 
     def upgrade(self, *flags, **values):
         self._apply("upgrade", values, "--reuse-values", *flags)

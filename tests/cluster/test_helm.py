@@ -2,12 +2,14 @@
 
 import re
 import secrets
+from pathlib import Path
 
 import pytest
 
+from balancers import Balancers
 from calls import Calls
 from machine import AS_PLAYER, EXTERNAL, INTERNAL, run
-from node import Balancers, Node
+from node import Node
 from release import Release
 from rig import Cluster, Postgres, wait_until
 
@@ -84,6 +86,89 @@ def test_postgresql_and_a_balancer_for_each_relay_under_the_restricted_policy(no
         release.kubectl("scale", "statefulset/wilco-relay", "--replicas=2")
         release.settle()
         processes.bot(token, launcher=AS_PLAYER)
+
+
+def test_an_update_behind_a_balancer_that_is_20_s_late(node, processes):
+    node.add_volume("late")
+    with Balancers(registration_s=20) as balancers, Release("late") as release:
+        release.install(relay={"mode": "service"})
+        wait_until(lambda: len(balancers.registered) == 2, "the balancers to register the relays", 60)
+        upgrade_during_calls(release, processes)
+        wait_until(lambda: len(balancers.registered) == 4, "the new relays to be registered", 60)
+
+
+def relay_count(release):
+    """With the number of times that it, or the pods' template, has changed."""
+    relays = release.get("statefulset/wilco-relay")
+    return relays["spec"]["replicas"], relays["metadata"]["generation"]
+
+
+def autoscale(release, count):
+    """As the autoscaler does under load, which one node cannot give it."""
+    release.kubectl("scale", "statefulset/wilco-relay", f"--replicas={count}")
+    release.settle()
+
+
+AUTOSCALED = {"autoscaling": {"enabled": True, "maxReplicas": 5}}
+
+
+@pytest.mark.parametrize("server_side", ["true", "false"], ids=["helm-4", "as-helm-3"])
+def test_a_rollback_under_autoscaling_leaves_the_count_alone(node, processes, server_side):
+    node.add_volume(f"rollback-{server_side}")
+    with Release(f"rollback-{server_side}") as release:
+        release.install(f"--server-side={server_side}", relay=AUTOSCALED)
+        autoscale(release, 3)
+        release.upgrade(relay={"disruptionBudget": False})
+        release.upgrade(relay={"disruptionBudget": True})
+        autoscale(release, 4)
+        before = relay_count(release), release.pod_ids()
+        for revision in (2, 1):
+            release.helm("rollback", "wilco", revision, "--wait")
+            assert (relay_count(release), release.pod_ids()) == before
+
+
+@pytest.mark.parametrize("server_side", ["true", "false"], ids=["helm-4", "as-helm-3"])
+def test_turning_autoscaling_on_leaves_the_count_alone(node, processes, server_side):
+    node.add_volume(f"on-{server_side}")
+    with Release(f"on-{server_side}") as release:
+        release.install(f"--server-side={server_side}", relay={"replicas": 3})
+        before = relay_count(release), release.pod_ids()
+        release.upgrade(relay=AUTOSCALED)
+        release.upgrade()
+        release.helm("rollback", "wilco", "--wait")
+        assert (relay_count(release), release.pod_ids()) == before
+
+
+def require_private_ca(release, database):
+    """Turns on TLS in PostgreSQL, and puts its certificate in the Secret database-ca."""
+    def sql(statement):
+        return run("psql", database, "--tuples-only", "--no-align", "--command", statement).strip()
+    folder = sql("SHOW data_directory")
+    run("runuser", "-u", "postgres", "--", "openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes",
+        "-subj", "/CN=database", "-addext", f"subjectAltName=IP:{INTERNAL}", "-keyout", "server.key",
+        "-out", "server.crt", cwd=folder)
+    Path(folder, "pg_hba.conf").write_text("hostssl all all all trust\n")
+    sql("ALTER SYSTEM SET ssl = on")
+    sql("SELECT pg_reload_conf()")
+    release.kubectl("create", "secret", "generic", "database-ca", f"--from-file=ca.crt={folder}/server.crt")
+
+
+def test_naming_postgresql_moves_the_data_there_even_at_the_second_try(node, processes, database):
+    node.add_volume("moved")
+    with Release("moved") as release:
+        release.install()
+        require_private_ca(release, database)
+        release.wilcoctl("ban", "--all-rooms", "mallory")
+        calls = Calls(processes, release.wilcoctl)
+        with pytest.raises(AssertionError, match="not ready|deadline"):
+            release.upgrade("--timeout=10s", control={"database": {"url": database, "caSecret": "wilco-tls"}})
+        assert "certificate verify failed" in release.kubectl("logs", "deploy/wilco-control", "-c", "move-database")
+
+        release.upgrade(control={"replicas": 2, "database": {"url": database, "caSecret": "database-ca"}})
+        assert "mallory" in release.wilcoctl("bans")
+        release.upgrade(image={"tag": "next"})
+        assert "initContainers" not in release.get("deploy/wilco-control")["spec"]["template"]["spec"]
+        calls.assert_moved_with_no_loss()
 
 
 def own_secrets(release, folder, database):

@@ -13,7 +13,12 @@ from rig import BIN, ROOT
 CHART = ROOT / "charts/wilco"
 POSTGRES = "control.replicas=3,control.database.url=postgresql://db/wilco"
 MONITORED = ",".join(f"monitoring.{part}.enabled=true" for part in ("serviceMonitor", "alerts", "dashboards"))
+EXTRAS = ",".join(f"{part}.{value}" for part in ("control", "relay") for value in (
+    "extraEnv[0].name=OWN", "extraEnv[0].value=yes", "extraVolumes[0].name=own",
+    "extraVolumes[0].secret.secretName=s", "extraVolumeMounts[0].name=own",
+    "extraVolumeMounts[0].mountPath=/own"))
 COMBINATIONS = {
+    "extras": f"{POSTGRES},{EXTRAS},control.database.caSecret=db-ca",
     "defaults": "",
     "postgres": POSTGRES,
     "existing": "keys.existingSecret=k,tls.existingSecret=t,control.persistence.existingClaim=c",
@@ -52,7 +57,7 @@ def test_it_lints_and_every_container_is_locked_down(name):
     linted = helm("lint", "--strict", values=COMBINATIONS[name])
     assert linted.returncode == 0, linted.stdout
     pods = pods_of(render(COMBINATIONS[name]))
-    assert len(pods) == 3
+    assert len(pods) == 3 + ("autoscaling" in COMBINATIONS[name])
     for pod in pods:
         assert pod["automountServiceAccountToken"] is False
         for container in pod["containers"] + pod.get("initContainers", []):
@@ -82,6 +87,8 @@ def test_it_lints_and_every_container_is_locked_down(name):
     ("control.service.loadBalancerSourceRanges={10.0.0.0/8}", "type=LoadBalancer"),
     ("control.replicas=2", "needs PostgreSQL"),
     (f"{POSTGRES},control.database.existingSecret=s", "not both"),
+    ("control.database.caSecret=s", "caSecret needs PostgreSQL"),
+    ("relay.extraEnv[0].value=x", "name"),
     ("networkPolicy.enabled=true", "nodeCIDRs is required"),
 ])
 def test_bad_values_are_refused_by_name(values, cause):
@@ -101,6 +108,43 @@ def test_controls_balancer_can_be_held_to_some_callers():
     objects = render("control.service.type=LoadBalancer,"
                      "control.service.loadBalancerSourceRanges={10.0.0.0/8}")
     assert objects["Service/wilco-control"]["spec"]["loadBalancerSourceRanges"] == ["10.0.0.0/8"]
+
+
+def test_control_can_check_its_database_against_a_private_ca():
+    pod = render(COMBINATIONS["extras"])["Deployment/wilco-control"]["spec"]["template"]["spec"]
+    container, = pod["containers"]
+    variables = {each["name"]: each.get("value") for each in container["env"]}
+    volume, = (each for each in pod["volumes"] if each.get("secret", {}).get("secretName") == "db-ca")
+    mount, = (each for each in container["volumeMounts"] if each["name"] == volume["name"])
+    assert variables["PGSSLROOTCERT"] == f"{mount['mountPath']}/{volume['secret']['items'][0]['path']}"
+    assert variables["PGSSLMODE"] == "verify-full"
+
+
+@pytest.mark.parametrize("workload", ["Deployment/wilco-control", "StatefulSet/wilco-relay"])
+def test_a_pod_takes_further_variables_and_volumes(workload):
+    pod = render(EXTRAS)[workload]["spec"]["template"]["spec"]
+    assert {"name": "OWN", "value": "yes"} in pod["containers"][0]["env"]
+    assert {"name": "own", "mountPath": "/own"} in pod["containers"][0]["volumeMounts"]
+    assert {"name": "own", "secret": {"secretName": "s"}} in pod["volumes"]
+
+
+def test_a_service_mesh_is_told_that_the_api_has_tls():
+    assert [port["appProtocol"] for port in render()["Service/wilco-control"]["spec"]["ports"]] == ["tls"]
+
+
+def test_a_relay_has_as_much_memory_as_control():
+    control, relay = (render()[name]["spec"]["template"]["spec"]["containers"][0]["resources"]["limits"]
+                      for name in ("Deployment/wilco-control", "StatefulSet/wilco-relay"))
+    assert control["memory"] == relay["memory"] == "2Gi"
+
+
+def test_it_renders_without_the_values_that_came_after_0_2_0():
+    """As in helm upgrade --reuse-values."""
+    later = ["control.database.caSecret", "control.database.caSecretKey",
+             *(f"{part}.extra{kind}" for part in ("control", "relay")
+               for kind in ("Env", "Volumes", "VolumeMounts"))]
+    fixed = f"{POSTGRES},{COMBINATIONS['existing']}"
+    assert render(",".join([fixed, *(f"{key}=null" for key in later)])) == render(fixed)
 
 
 def test_secrets_of_ones_own_leave_nothing_random():

@@ -79,6 +79,22 @@ affinity:
 {{- end }}
 {{- end -}}
 
+{{/* Continues a list with the items of another, which may be missing. */}}
+{{- define "wilco.items" -}}
+{{- range . }}
+- {{ toJson . }}
+{{- end }}
+{{- end -}}
+
+{{/* What docker/bin/wilco-kubernetes needs at /run/kubernetes. */}}
+{{- define "wilco.kubernetesVolume" -}}
+- name: kubernetes
+  projected:
+    sources:
+      - serviceAccountToken: {path: token, expirationSeconds: 600}
+      - configMap: {name: kube-root-ca.crt}
+{{- end -}}
+
 {{- define "wilco.keysSecret" -}}
 {{ .Values.keys.existingSecret | default (printf "%s-keys" (include "wilco.name" .)) }}
 {{- end -}}

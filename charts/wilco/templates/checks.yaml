@@ -8,6 +8,9 @@
 {{- if and $control.database.url $control.database.existingSecret -}}
 {{- fail "set control.database.url or control.database.existingSecret, not both" -}}
 {{- end -}}
+{{- if and $control.database.caSecret (not (include "wilco.usesPostgres" .)) -}}
+{{- fail "control.database.caSecret needs PostgreSQL: set control.database.url or existingSecret" -}}
+{{- end -}}
 {{- if and $control.service.loadBalancerSourceRanges (ne $control.service.type "LoadBalancer") -}}
 {{- fail "control.service.loadBalancerSourceRanges needs control.service.type=LoadBalancer" -}}
 {{- end -}}
@@ -60,7 +63,7 @@
 {{- end -}}
 {{- end -}}
 {{- /* An upgrade that forgets the database would start control on an empty or stale one. */ -}}
-{{- $running := lookup "apps/v1" "Deployment" .Release.Namespace (printf "%s-control" (include "wilco.name" .)) -}}
+{{- $running := include "wilco.control.deployed" . | fromJson -}}
 {{- if and (contains "WILCO_DATABASE" (dig "spec" dict $running | toJson)) (not (include "wilco.usesPostgres" .)) -}}
 {{- fail "this release is on PostgreSQL: give control.database again, or to go back to SQLite delete control's Deployment first" -}}
 {{- end -}}

@@ -1,6 +1,7 @@
 {{- $control := .Values.control }}
 {{- $name := include "wilco.name" . }}
 {{- $postgres := include "wilco.usesPostgres" . }}
+{{- $claimToMove := include "wilco.control.claimToMove" . }}
 {{- $settings := include (print .Template.BasePath "/control/settings.yaml") . | fromYaml }}
 apiVersion: apps/v1
 kind: Deployment
@@ -8,7 +9,7 @@ kind: Deployment
 spec:
   replicas: {{ int $control.replicas }}
   strategy:
-    {{- if $postgres }}
+    {{- if and $postgres (not $claimToMove) }}
     type: RollingUpdate
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
     {{- else }}
@@ -26,7 +27,27 @@ spec:
         {{- merge (dict "checksum/settings" $checksum) $control.podAnnotations | toYaml | nindent 8 }}
     spec:
       {{- include "wilco.pod" . | nindent 6 }}
-      {{- include "wilco.scheduling" (list . "control") | trim | nindent 6 }}
+      {{- $scheduling := include "wilco.scheduling" (list . "control") | fromYaml }}
+      {{- if $claimToMove }}
+      {{- /* Only pods of one node can mount the claim. */}}
+      {{- $together := dict "topologyKey" "kubernetes.io/hostname"
+            "labelSelector" (dict "matchLabels" (include "wilco.selector" (list . "control") | fromYaml)) }}
+      {{- $_ := unset $scheduling "topologySpreadConstraints" }}
+      {{- $_ := set (unset $scheduling.affinity "podAntiAffinity") "podAffinity"
+            (dict "requiredDuringSchedulingIgnoredDuringExecution" (list $together)) }}
+      initContainers:
+        - name: move-database
+          {{- include "wilco.container" (list . "control") | nindent 10 }}
+          securityContext: {{ toJson .Values.securityContext }}
+          resources: {{ toJson $control.resources }}
+          command: [wilco-move-database, /run/sqlite]
+          env:
+            {{- include "wilco.control.databaseVariables" . | indent 12 }}
+          volumeMounts:
+            - {name: sqlite, mountPath: /run/sqlite}
+            {{- include "wilco.control.databaseMounts" . | nindent 12 }}
+      {{- end }}
+      {{- toYaml $scheduling | nindent 6 }}
       containers:
         - name: control
           {{- include "wilco.container" (list . "control") | nindent 10 }}
@@ -42,13 +63,7 @@ spec:
             - name: WILCO_{{ upper . }}_KEY
               valueFrom: {secretKeyRef: {name: {{ include "wilco.keysSecret" $ }}, key: {{ . }}}}
             {{- end }}
-            {{- if $postgres }}
-            - name: WILCO_DATABASE
-              valueFrom:
-                secretKeyRef:
-                  name: {{ $control.database.existingSecret | default (printf "%s-database" $name) }}
-                  key: {{ ternary "url" $control.database.existingSecretKey (empty $control.database.existingSecret) }}
-            {{- end }}
+            {{- include "wilco.control.databaseVariables" . | indent 12 }}
           ports:
             - {name: grpc, containerPort: 7300}
             - {name: metrics, containerPort: 9400}
@@ -71,7 +86,7 @@ spec:
             - {name: state, mountPath: /var/lib/wilco}
             - {name: settings, mountPath: /etc/wilco, readOnly: true}
             - {name: tls, mountPath: /run/tls, readOnly: true}
-            - {name: tmp, mountPath: /tmp}
+            {{- include "wilco.control.databaseMounts" . | nindent 12 }}
       volumes:
         - name: state
           {{- if $postgres }}
@@ -92,3 +107,14 @@ spec:
               {{- end }}
         - name: tmp
           emptyDir: {}
+        {{- with $claimToMove }}
+        - name: sqlite
+          persistentVolumeClaim: {claimName: {{ . }}}
+        {{- end }}
+        {{- with $control.database.caSecret }}
+        - name: database-ca
+          secret:
+            secretName: {{ . }}
+            items: [{key: {{ $control.database.caSecretKey | default "ca.crt" | quote }}, path: ca.crt}]
+        {{- end }}
+        {{- include "wilco.items" $control.extraVolumes | indent 8 }}

@@ -12,7 +12,8 @@ spec:
   selector:
     {{- include "wilco.selector" (list . "control") | nindent 4 }}
   ports:
-    - {name: grpc, port: 7300, targetPort: grpc}
+    # A service mesh takes a port named grpc for plain text, unless it is told otherwise.
+    - {name: grpc, port: 7300, targetPort: grpc, appProtocol: tls}
 ---
 {{- /* Apart, so that a balancer in front of the API does not publish the metrics. */}}
 apiVersion: v1
@@ -25,4 +26,4 @@ spec:
   selector:
     {{- include "wilco.selector" (list . "control") | nindent 4 }}
   ports:
-    - {name: metrics, port: 9400, targetPort: metrics}
+    - {name: metrics, port: 9400, targetPort: metrics, appProtocol: http}

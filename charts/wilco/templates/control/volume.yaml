@@ -1,5 +1,6 @@
 {{- $persistence := .Values.control.persistence }}
-{{- if not (or (include "wilco.usesPostgres" .) $persistence.existingClaim) }}
+{{- $isInUse := or (not (include "wilco.usesPostgres" .)) (include "wilco.control.claimToMove" .) }}
+{{- if and $isInUse (not $persistence.existingClaim) }}
 apiVersion: v1
 kind: PersistentVolumeClaim
 {{ include "wilco.metadata" (list . "control" "control") }}

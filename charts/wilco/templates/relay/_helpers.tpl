@@ -14,6 +14,26 @@
 {{ dig "spec" "replicas" 0 $found }}
 {{- end -}}
 
+{{/*
+The StatefulSet's `replicas`, or nothing. A rollback replays the stored manifest, so under autoscaling that has no count.
+
+Taking a count out of the manifest resets it to 1. With server-side apply, the hook in keep-count.yaml prevents that.
+With client-side apply (Helm 3) nothing can, so the present count stays in until an upgrade finds at most two relays.
+Only one then drains, as in any update.
+*/}}
+{{- define "wilco.relay.replicas" -}}
+{{- $found := lookup "apps/v1" "StatefulSet" .Release.Namespace (printf "%s-relay" (include "wilco.name" .)) -}}
+{{- $isServerSide := false -}}
+{{- range dig "metadata" "managedFields" list $found -}}
+{{- if and (eq .operation "Apply") (not .subresource) }}{{ $isServerSide = true }}{{ end -}}
+{{- end -}}
+{{- $wasInManifest := ne (dig "metadata" "annotations" "wilco/replicas-set-by" "chart" $found) "autoscaler" -}}
+{{- $present := include "wilco.relay.present" . | int -}}
+{{- if not .Values.relay.autoscaling.enabled }}{{ int .Values.relay.replicas }}
+{{- else if and $wasInManifest (not $isServerSide) (gt $present 2) }}{{ $present }}
+{{- end -}}
+{{- end -}}
+
 {{- define "wilco.relay.most" -}}
 {{- $relay := .Values.relay -}}
 {{ ternary $relay.autoscaling.maxReplicas $relay.replicas $relay.autoscaling.enabled | int }}

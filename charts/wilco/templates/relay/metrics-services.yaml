@@ -13,5 +13,6 @@ spec:
     statefulset.kubernetes.io/pod-name: {{ include "wilco.name" $ }}-relay-{{ $ordinal }}
   ports:
     - name: metrics
+      appProtocol: http
       port: {{ add $relay.metricsPort (ternary $ordinal 0 (eq $relay.mode "host")) }}
 {{- end }}

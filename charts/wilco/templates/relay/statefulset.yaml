@@ -8,12 +8,12 @@ goes on only when the last is ready, so the one that drains has somewhere to dra
 apiVersion: apps/v1
 kind: StatefulSet
 {{ include "wilco.metadata" (list . "relay" "relay") }}
+  {{- $replicas := include "wilco.relay.replicas" . }}
+  annotations:
+    wilco/replicas-set-by: {{ ternary "autoscaler" "chart" (empty $replicas) }}
 spec:
-  {{- if not $relay.autoscaling.enabled }}
-  replicas: {{ int $relay.replicas }}
-  {{- else if ne (include "wilco.relay.present" .) "0" }}
-  # The autoscaler's own count. Left out, it would fall to 1.
-  replicas: {{ include "wilco.relay.present" . }}
+  {{- with $replicas }}
+  replicas: {{ . }}
   {{- end }}
   serviceName: {{ $name }}-relay
   # Otherwise one lost node would keep every later relay from being replaced.
@@ -95,6 +95,7 @@ spec:
             {{- end }}
           env:
             {{- include "wilco.fieldVariables" (dict "POD_NAME" "metadata.name" "POD_IP" "status.podIP") | trim | nindent 12 }}
+            {{- include "wilco.items" $relay.extraEnv | indent 12 }}
           # Commands, since the port differs from pod to pod.
           startupProbe:
             exec: {command: [bash, -c, 'wilco-health healthz "$(</run/wilco/metrics-address)"']}
@@ -111,15 +112,13 @@ spec:
           volumeMounts:
             - {name: addresses, mountPath: /run/wilco, readOnly: true}
             - {name: credentials, mountPath: /etc/wilco, readOnly: true}
+            {{- include "wilco.items" $relay.extraVolumeMounts | indent 12 }}
       volumes:
         - name: addresses
           emptyDir: {}
         {{- include "wilco.credentialsVolume" (list . "relay") | nindent 8 }}
         {{- if not $relay.address }}
         # Only the init container has it: the one that faces players holds no Kubernetes token.
-        - name: kubernetes
-          projected:
-            sources:
-              - serviceAccountToken: {path: token, expirationSeconds: 600}
-              - configMap: {name: kube-root-ca.crt}
+        {{- include "wilco.kubernetesVolume" . | nindent 8 }}
         {{- end }}
+        {{- include "wilco.items" $relay.extraVolumes | indent 8 }}

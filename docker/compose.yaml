@@ -16,7 +16,7 @@ x-relay: &relay
   image: wilco-relay:0.3.0
   pull_policy: never
   restart: unless-stopped
-  stop_grace_period: 40s
+  stop_grace_period: 610s  # A drain usually takes seconds, and at most 600.
   depends_on:
     credentials: {condition: service_completed_successfully}
   volumes: ["relay-credentials:/etc/wilco:ro"]

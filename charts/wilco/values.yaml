@@ -76,8 +76,9 @@ relay:
   # The node's interface on which to send by AF_XDP. Host mode only. Each worker on a node takes one of its
   # queues. The relay then runs as root with NET_RAW and IPC_LOCK, and its voice bypasses the node's firewall.
   xdp: ""
-  # Long enough for control to restart meanwhile. A drain usually takes a second or two.
-  drainTimeoutSeconds: 120
+  # The longest that a drain may take. It usually takes seconds. By default a relay waits up to 600 s for players to
+  # reach another, since a cloud's balancer can take minutes to lead to a new pod.
+  drainTimeoutSeconds: null
   requireSpare: true  # Refuse an upgrade that would replace the only relay that is ready.
   # Keys of the relay's configuration file: region, max_hold_ms, frame_rate_limit, log_level, log_format.
   settings: {}

@@ -20,7 +20,8 @@ class Balancers:
 
     def __enter__(self):
         if self._registration_s:
-            _firewall("--append", "FORWARD", "--in-interface", "outside", "--destination", PODS, "--jump", "DROP")
+            _firewall("--append", "FORWARD", "--in-interface", "outside", "--destination", PODS,
+                      "--jump", "DROP")
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._work)
         self._thread.start()

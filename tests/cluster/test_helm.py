@@ -162,7 +162,8 @@ def test_naming_postgresql_moves_the_data_there_even_at_the_second_try(node, pro
         calls = Calls(processes, release.wilcoctl)
         with pytest.raises(AssertionError, match="not ready|deadline"):
             release.upgrade("--timeout=10s", control={"database": {"url": database, "caSecret": "wilco-tls"}})
-        assert "certificate verify failed" in release.kubectl("logs", "deploy/wilco-control", "-c", "move-database")
+        logs = ["logs", "deploy/wilco-control", "-c", "move-database"]
+        wait_until(lambda: "certificate verify failed" in release.kubectl(*logs, check=False), "a cause", 90)
 
         release.upgrade(control={"replicas": 2, "database": {"url": database, "caSecret": "database-ca"}})
         assert "mallory" in release.wilcoctl("bans")

@@ -128,6 +128,14 @@ def test_a_pod_takes_further_variables_and_volumes(workload):
     assert {"name": "own", "secret": {"secretName": "s"}} in pod["volumes"]
 
 
+@pytest.mark.parametrize("values, flags, grace_s", [
+    ("", [], 610), ("relay.drainTimeoutSeconds=45", ["--drain-timeout-s=45"], 55)])
+def test_a_relay_is_not_killed_while_it_may_be_draining(values, flags, grace_s):
+    pod = render(values)["StatefulSet/wilco-relay"]["spec"]["template"]["spec"]
+    assert [flag for flag in pod["containers"][0]["args"] if "drain" in flag] == flags
+    assert pod["terminationGracePeriodSeconds"] == grace_s
+
+
 def test_a_service_mesh_is_told_that_the_api_has_tls():
     assert [port["appProtocol"] for port in render()["Service/wilco-control"]["spec"]["ports"]] == ["tls"]
 

@@ -32,7 +32,7 @@ spec:
       {{- include "wilco.pod" . | nindent 6 }}
       {{- include "wilco.scheduling" (list . "relay") | trim | nindent 6 }}
       serviceAccountName: {{ $name }}-relay
-      terminationGracePeriodSeconds: {{ add $relay.drainTimeoutSeconds 10 }}
+      terminationGracePeriodSeconds: {{ add ($relay.drainTimeoutSeconds | default 600) 10 }}
       {{- if $onHost }}
       hostNetwork: true
       dnsPolicy: ClusterFirstWithHostNet
@@ -83,7 +83,9 @@ spec:
             - --credentials=/etc/wilco/credentials.yaml
             - --name=$(POD_NAME)
             - --workers={{ int $relay.workers }}
-            - --drain-timeout-s={{ int $relay.drainTimeoutSeconds }}
+            {{- with $relay.drainTimeoutSeconds }}
+            - --drain-timeout-s={{ int . }}
+            {{- end }}
             {{- if $relay.service.entryAddress }}
             - --entry-listen=[$(POD_IP)]:7399
             {{- end }}

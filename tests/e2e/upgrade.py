@@ -1,4 +1,4 @@
-"""What release 0.2.0 wrote still opens, and its programs work beside today's. Run by `scripts/test upgrade`."""
+"""What release 0.2.0 wrote still opens, and its programs work beside today's: scripts/test upgrade."""
 
 import itertools
 import shutil
@@ -103,10 +103,9 @@ def test_a_settings_file_with_its_defaults_written_out_opens(game, tmp_path):
     assert written.items() <= game.run(CURRENT, "settings", tmp_path / "radio.yaml").items()
 
 
-@pytest.mark.parametrize("program, file", [("wilco-control", "control.yaml"), ("wilco-relay", "relay-a.yaml")])
+@pytest.mark.parametrize("program, file", [("control", "control.yaml"), ("relay", "relay-a.yaml")])
 def test_the_settings_files_of_its_packages_pass(program, file):
-    CURRENT.run("wilcoctl", "config", "check", "--as", program.removeprefix("wilco-"),
-                PREVIOUS.source / "systemd/etc" / file)
+    CURRENT.run("wilcoctl", "config", "check", "--as", program, PREVIOUS.source / "systemd/etc" / file)
 
 
 def service_settings(folder):
@@ -197,7 +196,8 @@ class Call:
 
     def __init__(self, cluster, release, recording):
         self.room = f"talker-of-{release.name}"
-        self.listeners = [each.bot(cluster, cluster.admit(self.room, each.name, team="red")) for each in RELEASES]
+        self.listeners = [each.bot(cluster, cluster.admit(self.room, each.name, team="red"))
+                          for each in RELEASES]
         self.talker = release.bot(cluster, cluster.admit(self.room, "ann", team="red"), "--say", recording)
         for listener in self.listeners:
             listener.wait_for("transmission_start")

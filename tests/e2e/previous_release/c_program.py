@@ -16,8 +16,8 @@ class Game:
 
     def __init__(self, folder):
         self._program = folder / "game"
-        run("cc", "-std=c99", "-Wall", "-Werror", Path(__file__).with_name("game.c"), "-I", PREVIOUS.c_headers,
-            PREVIOUS.library, "-o", self._program)
+        run("cc", "-std=c99", "-Wall", "-Werror", Path(__file__).with_name("game.c"),
+            "-I", PREVIOUS.c_headers, PREVIOUS.library, "-o", self._program)
 
     def _environment(self, release):
         environment = {"LD_LIBRARY_PATH": str(release.library.parent)}

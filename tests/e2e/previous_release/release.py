@@ -42,7 +42,8 @@ class Release:
         return control
 
     def start_relay(self, cluster):
-        relay = Relay(cluster.folder, f"relay-{len(cluster.relays) + 1}", cluster.control.credentials("relay"))
+        name = f"relay-{len(cluster.relays) + 1}"
+        relay = Relay(cluster.folder, name, cluster.control.credentials("relay"))
         cluster.relays.append(cluster.own(self.adopt(relay)).wait_ready())
         cluster.relay = cluster.relays[0]
         return relay

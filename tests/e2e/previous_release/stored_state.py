@@ -40,7 +40,8 @@ class StoredState:
     def _fill_match(self, api):
         admit = self._cluster.admit
         api.SetDefaultNets(nets={"nets": DEFAULT_NETS})
-        self.tokens = {"ann": admit("match", "ann", team="red", callsign="Viper '1' ✈", position=(1, 2.5, -3))}
+        self.tokens = {"ann": admit("match", "ann", team="red", callsign="Viper '1' ✈",
+                                    position=(1, 2.5, -3))}
         api.RotateSecret()  # So that the tokens are of two cluster secrets.
         self.tokens |= {player: admit("match", player, team="red") for player in ("eve", "loud", "rude")}
         self.tokens["bob"] = self._admit_bob(api)

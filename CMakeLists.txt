@@ -3,6 +3,7 @@ project(wilco VERSION 0.3.0 DESCRIPTION "Self-hosted radio voice for multiplayer
 
 include(cmake/Options.cmake)
 include(cmake/Compiler.cmake)
+include(cmake/Runtime.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Publishing.cmake)

@@ -26,8 +26,6 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_COMPONENTS_ALL "")
 
@@ -62,6 +60,7 @@ macro(wilco_add_systemd_files)
   file(GLOB units CONFIGURE_DEPENDS systemd/*.service)
   install(FILES ${units} DESTINATION lib/systemd/system ${packaged})
   install(FILES systemd/wilco.sysusers DESTINATION lib/sysusers.d RENAME wilco.conf ${packaged})
+  install(FILES systemd/wilco.sysctl DESTINATION lib/sysctl.d RENAME 10-wilco.conf ${packaged})
   file(GLOB settings CONFIGURE_DEPENDS systemd/etc/*.yaml)
   # They may come to hold a database's password. systemd reads them as root.
   install(FILES ${settings} DESTINATION /etc/wilco PERMISSIONS OWNER_READ OWNER_WRITE ${packaged})
@@ -90,6 +89,10 @@ foreach(name IN LISTS public_libraries)
 endforeach()
 
 wilco_deb(runtime libwilco0 libs "The client SDK as a shared library with a C API.")
+# Not by CPack, which would also offer the programs' private libstdc++ to other packages.
+file(WRITE ${staging}/shlibs "libwilco ${PROJECT_VERSION_MAJOR} libwilco0 (>= ${PROJECT_VERSION})\n")
+file(WRITE ${staging}/triggers "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_CONTROL_EXTRA ${staging}/shlibs ${staging}/triggers)
 wilco_deb(development libwilco-dev libdevel "The client SDK for C and C++, with its manual and examples."
   "libwilco0 ${same}" pkg-config ${development_needs})
 if(TARGET wilco-bot)

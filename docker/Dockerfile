@@ -1,32 +1,41 @@
 # Wilco's images. From the project's root:
 #   docker build -f docker/Dockerfile --target control -t wilco-control:0.3.0 .    (and relay, and tools)
 ARG BASE=debian:13-slim
+# Any image with /bin/micromamba. It fetches GCC 16 and CMake 4.4, which Debian does not have.
+ARG MICROMAMBA=mambaorg/micromamba:2
+
+FROM ${MICROMAMBA} AS micromamba
 
 # A stage of its own, so that a change to another group of the list installs nothing again.
 FROM ${BASE} AS lists
 COPY scripts/packages.txt /
 RUN sed -nE 's/^(build|image-build) //p' /packages.txt >/build.txt \
+ && sed -n '/^toolchain /p' /packages.txt >/toolchain.txt \
  && sed -n 's/^image //p' /packages.txt >/image.txt \
  && sed -n 's/^image-tools //p' /packages.txt >/tools.txt
 
-FROM ${BASE} AS build
+FROM ${BASE} AS dependencies
 WORKDIR /src
 COPY --from=lists /build.txt /
 RUN apt-get -q update && DEBIAN_FRONTEND=noninteractive xargs apt-get -q install -y --no-install-recommends </build.txt
+COPY --from=micromamba /bin/micromamba /usr/local/bin/
+COPY --from=lists /toolchain.txt scripts/packages.txt
+COPY scripts/lib/common.sh scripts/lib/toolchain.sh scripts/lib/
+RUN scripts/lib/toolchain.sh && micromamba clean -q -y --force-pkgs-dirs
+ENV PATH=/src/build/tools/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
 COPY scripts/lib scripts/lib
 COPY scripts/sources.txt scripts/
 COPY cmake/libraries cmake/libraries
 RUN scripts/lib/rnnoise.sh build/deps && scripts/lib/libraries.sh native && rm -r build/deps/sources
+
+FROM dependencies AS build
 COPY . .
 RUN --mount=type=cache,id=wilco-ccache,target=/ccache export CCACHE_DIR=/ccache \
- && cmake --preset release --compile-no-warning-as-error -DWILCO_TESTS=OFF -DWILCO_INSTALL=OFF \
-      -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+ && cmake --preset release --compile-no-warning-as-error -DWILCO_TESTS=OFF -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
  && cmake --build --preset release --parallel "$(nproc)" --target wilco-control wilco-relay wilcoctl wilco-bot \
  && docker/stage control wilco-control wilcoctl \
  && docker/stage relay wilco-relay \
- && docker/stage tools wilcoctl wilco-bot \
- && install -Dm 644 -t /stage/tools/share/doc/wilco-bot/licenses build/deps/native/share/licenses/* \
- && find build/deps -path '*/librnnoise-dev/copyright' -exec install -Dm 644 {} /stage/tools/share/doc/rnnoise/copyright \;
+ && docker/stage tools wilcoctl wilco-bot
 
 # The libraries of wilco-relay and wilcoctl, in a layer that all three images share.
 FROM ${BASE} AS runtime

@@ -27,12 +27,15 @@ mkdir -p "$runtime" build/tools/bin
 cp -a "$prefix"/lib/lib{stdc++,gcc_s,atomic,asan,tsan,ubsan}.so* "$runtime"
 triple=$(uname -m)-conda-linux-gnu
 multiarch=$(uname -m)-linux-gnu
-"$prefix/bin/$triple-gcc" -dumpspecs | sed -E "s|-rpath $prefix/lib|-rpath $runtime|" >"$prefix/specs"
+specs=$("$prefix/bin/$triple-gcc" -print-file-name=specs)
+sed -i "s|-rpath $prefix/lib||" "$specs"
 for name in gcc:gcc cc:gcc g++:g++ c++:g++; do
   cat >"build/tools/bin/${name%:*}" <<WRAPPER
 #!/bin/sh
-exec "$prefix/bin/$triple-${name#*:}" --sysroot=/ -specs="$prefix/specs" -B/usr/lib/$multiarch \\
-  -idirafter /usr/include/$multiarch -Wl,-rpath,"$runtime",-rpath-link,/usr/lib/$multiarch "\$@"
+# What is installed must not name this folder: see cmake/Runtime.cmake.
+case " \$* " in *" -DNO_RUNTIME_PATH "*) ;; *) set -- -Wl,-rpath,"$runtime" "\$@" ;; esac
+exec "$prefix/bin/$triple-${name#*:}" --sysroot=/ -B/usr/lib/$multiarch \\
+  -idirafter /usr/include/$multiarch -Wl,-rpath-link,/usr/lib/$multiarch "\$@"
 WRAPPER
   chmod +x "build/tools/bin/${name%:*}"
 done

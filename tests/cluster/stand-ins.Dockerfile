@@ -21,4 +21,5 @@ FROM server AS systemd
 COPY --from=docker.io/library/wilco-control:latest /usr/share/wilco/*.txt /tmp/
 RUN cat /tmp/*.txt | xargs apt-get -q install -y --no-install-recommends
 COPY --from=docker.io/library/wilco-control:latest /usr/local/bin/wilco* /usr/bin/
+COPY --from=docker.io/library/wilco-control:latest /usr/local/lib/wilco-server /usr/lib/wilco-server
 COPY --from=docker.io/library/wilco-relay:latest /usr/local/bin/wilco-relay /usr/bin/

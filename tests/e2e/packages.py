@@ -28,12 +28,24 @@ class Root:
     def run(self, *command, folder="/work", **options):
         """Whatever the command leaves running ends with it."""
         return run("unshare", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc",
-                   f"--root={self.path}", f"--wd={folder}", "env", "-i", "PATH=/usr/sbin:/usr/bin",
+                   f"--root={self.path}", f"--wd={folder}", "env", "-i",
+                   "PATH=/wilco/build/tools/bin:/usr/local/bin:/usr/sbin:/usr/bin",
                    "DEBIAN_FRONTEND=noninteractive", *command, **options)
 
     def install(self, *names):
         ours = {file.name.split("_")[0]: f"/debs/{file.name}" for file in (self.path / "debs").iterdir()}
         self.run("apt-get", "install", "-y", "--no-install-recommends", *(ours.get(n, n) for n in names))
+
+    def fetch_toolchain(self):
+        """Debian's compiler is too old. The CAs that this machine adds may be a proxy's."""
+        shutil.copy(shutil.which("micromamba"), self.path / "usr/local/bin")
+        own_cas = "usr/local/share/ca-certificates"
+        if os.path.isdir(f"/{own_cas}"):
+            shutil.copytree(f"/{own_cas}", self.path / own_cas, dirs_exist_ok=True)
+        self.install("ca-certificates")
+        self.run("update-ca-certificates")
+        shutil.copytree(ROOT / "scripts", self.path / "wilco/scripts")
+        self.run("/wilco/scripts/lib/toolchain.sh")
 
     def project(self, name, cmake_lists, *sources):
         folder = self.path / "work" / name
@@ -81,6 +93,7 @@ def test_the_packages_alone_run_a_call_between_two_bots(root, speech_file):
 def test_the_units_are_there_and_off_and_settings_survive_a_reinstall(root):
     assert root.run("id", "-un", "wilco").strip() == "wilco"
     assert (root.path / "usr/lib/systemd/system/wilco-relay@.service").exists()
+    assert "rmem_max" in (root.path / "usr/lib/sysctl.d/10-wilco.conf").read_text()
     assert not list((root.path / "etc/systemd").rglob("wilco*"))
     settings = root.path / "etc/wilco/control.yaml"
     assert settings.stat().st_mode & 0o777 == 0o600
@@ -93,6 +106,7 @@ def test_the_units_are_there_and_off_and_settings_survive_a_reinstall(root):
 
 def test_fetch_content_needs_no_grpc_and_no_installed_wilco(root, cluster, speech_file):
     root.install("git", *re.findall(r"[\w+.-]+", guide_block("sh", "libutfcpp-dev").split("install")[1]))
+    root.fetch_toolchain()
     assert not (root.path / "usr/include/grpc").exists()
     repository = root.path / "wilco.git"
     git = ["git", f"--git-dir={repository}", f"--work-tree={ROOT}"]
@@ -143,6 +157,12 @@ def test_a_fresh_project_builds_against_the_installed_package(root, cluster, spe
     heard_from(root, cluster, speech_file, "./hello-c")
     heard_from(root, cluster, speech_file, "./hello-cpp")
     assert not (root.path / "usr/include/grpc").exists()
+
+
+def test_the_c_api_works_beside_debians_own_compiler_and_runtime(root, cluster, speech_file):
+    root.install("g++")
+    root.run("/usr/bin/gcc", "hello.c", "-o", "hello-debian", "-Wl,--no-as-needed", "-lstdc++", "-lwilco")
+    heard_from(root, cluster, speech_file, "./hello-debian")
 
 
 def test_a_game_server_builds_against_its_package(root, cluster):

@@ -34,7 +34,22 @@ def test_nothing_installed_names_the_checkout(prefix):
     for file in [*prefix.rglob("*.cmake"), *prefix.rglob("*.pc")]:
         assert str(ROOT) not in file.read_text(), file
     for file in [*prefix.glob("bin/*"), prefix / "lib/libwilco.so"]:
-        assert not re.search("RPATH|RUNPATH|rnnoise", run("readelf", "--dynamic", file)), file
+        dynamic = run("readelf", "--dynamic", file)
+        assert "rnnoise" not in dynamic, file
+        for paths in re.findall(r"R(?:UN)?PATH.*\[(.*)\]", dynamic):
+            assert all(path.startswith("$ORIGIN/") for path in paths.split(":")), file
+
+
+def test_nothing_installed_needs_the_compilers_own_folder(prefix):
+    """The C++ runtime is carried or linked in, unless it is the system's."""
+    for file in [*prefix.glob("bin/*"), prefix / "lib/libwilco.so"]:
+        carried = list(prefix.glob("lib/wilco-*/libstdc++.so.6"))
+        if not carried:
+            assert re.search(r"libstdc\+\+.so.6 => (/usr)?/lib", run("ldd", file)), file
+        elif file.suffix == ".so":
+            assert "libstdc++" not in run("readelf", "--dynamic", file)
+        else:
+            assert f"libstdc++.so.6 => {prefix}/" in run("ldd", file), file
 
 
 def test_the_c_library_exports_its_header_and_links_no_grpc(prefix):

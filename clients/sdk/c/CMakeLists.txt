@@ -24,4 +24,5 @@ elseif(NOT APPLE)
   # unloaded, because libuv's threads for looking up names outlive every client.
   target_link_options(wilco_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
   set_target_properties(wilco_c PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  wilco_link_runtime_statically(wilco_c)
 endif()

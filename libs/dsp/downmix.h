@@ -6,53 +6,51 @@
 
 namespace wilco::dsp {
 
-// Interleaved channels to one. Each channel counts by its recent level, so a microphone on one input of
-// several keeps its level, where an average would halve it or worse.
+// Interleaved channels to their mean. `in` holds out.size() frames. Unlike Downmix it never changes, as an
+// echo canceller's reference must not.
+template <typename Sample>
+void average_channels(std::span<const Sample> in, std::size_t channels, std::span<float> out) {
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    float sum = 0;
+    for (const Sample sample : in.subspan(i * channels, channels)) sum += to_unit(sample);
+    out[i] = sum / static_cast<float>(channels);
+  }
+}
+
+// Interleaved channels to one, however they are wired. Each counts by its recent level in the band of speech,
+// so a microphone on one input of several keeps its level, whatever hum or offset the others have. One that
+// is the inverse of the loudest is turned over, where an average would cancel both. Only the constructor
+// allocates.
 class Downmix {
  public:
-  explicit Downmix(int channels) : channels_(channels, {.weight = 1.0F / static_cast<float>(channels)}) {}
+  explicit Downmix(int channels) : channels_(channels) {}
 
   // `in` holds out.size() frames.
-  template <typename Sample>
-  void process(std::span<const Sample> in, std::span<float> out) {
-    if (channels_.size() == 1) {
-      std::ranges::transform(in, out.begin(), [](Sample sample) { return to_unit(sample); });
-      return;
-    }
-    const float total = measure(in, out.size());
-    std::ranges::fill(out, 0.0F);
-    for (std::size_t c = 0; c < channels_.size(); ++c) {
-      Channel& channel = channels_[c];
-      const float target = std::sqrt(channel.power) / total;
-      const float step = (target - channel.weight) / static_cast<float>(out.size());
-      for (std::size_t i = 0; i < out.size(); ++i) {
-        out[i] += to_unit(in[i * channels_.size() + c]) * (channel.weight + step * static_cast<float>(i));
-      }
-      channel.weight = target;
-    }
-  }
+  void process(std::span<const float> in, std::span<float> out);
+  void process(std::span<const std::int16_t> in, std::span<float> out);
 
  private:
+  // Two first-order high-pass filters in a row.
+  struct SpeechBand {
+    float filter(float sample);
+    std::array<float, 2> lows{};
+  };
+
   struct Channel {
+    SpeechBand band;
     float power = 0;
+    float correlation = 0;  // With the loudest channel as that is mixed in. Not normalised.
+    float polarity = 1;
     float weight = 0;
   };
 
   template <typename Sample>
-  float measure(std::span<const Sample> in, std::size_t frames) {
-    const float rate = glide(frames, kRate);
-    float total = 0;
-    for (std::size_t c = 0; c < channels_.size(); ++c) {
-      float sum = 0;
-      for (std::size_t i = c; i < in.size(); i += channels_.size()) sum += to_unit(in[i]) * to_unit(in[i]);
-      float& power = channels_[c].power;
-      power += (sum / static_cast<float>(frames) + 1e-12F - power) * rate;
-      total += std::sqrt(power);
-    }
-    return total;
-  }
+  void mix(std::span<const Sample> in, std::span<float> out);
+  template <typename Sample>
+  void measure(std::span<const Sample> in, std::size_t frames);
 
   std::vector<Channel> channels_;
+  bool started_ = false;
 };
 
 }  // namespace wilco::dsp

@@ -1,39 +1,37 @@
 #include "clients/sdk/capture/denoiser.h"
 
-#ifdef WILCO_HAVE_RNNOISE
-#include <rnnoise.h>
+#ifdef WILCO_HAVE_RENAMENOISE
+#include <renamenoise.h>
 #else
 #include <speex/speex_preprocess.h>
 #endif
 
 #include <new>
+#include <utility>
 
 namespace wilco::capture {
 namespace {
 
 // A trace of the input covers the holes that a denoiser leaves in speech. Noise still falls by 26 dB.
 constexpr float kUntouchedShare = 0.05F;
+constexpr float kDryRelease = 0.85F;  // A block. It bridges a break in a note.
 
-#ifdef WILCO_HAVE_RNNOISE
+#ifdef WILCO_HAVE_RENAMENOISE
 
 constexpr std::string_view kDenoiserName = "rnnoise";
-constexpr dsp::Samples kDenoiserDelay = 2 * dsp::kBlock;
-constexpr int kBlocksToLearn = 0;
 
-void* create_denoiser() { return rnnoise_create(nullptr); }
-void destroy_denoiser(void* state) { rnnoise_destroy(static_cast<DenoiseState*>(state)); }
+void* create_denoiser() { return renamenoise_create(nullptr); }
+void destroy_denoiser(void* state) { renamenoise_destroy(static_cast<ReNameNoiseDenoiseState*>(state)); }
 
 void denoise(void* state, dsp::Block& block) {
   for (float& sample : block) sample *= 32768;
-  rnnoise_process_frame(static_cast<DenoiseState*>(state), block.data(), block.data());
+  renamenoise_process_frame(static_cast<ReNameNoiseDenoiseState*>(state), block.data(), block.data());
   for (float& sample : block) sample /= 32768;
 }
 
 #else
 
 constexpr std::string_view kDenoiserName = "speexdsp";
-constexpr dsp::Samples kDenoiserDelay = dsp::kBlock;
-constexpr int kBlocksToLearn = 70;
 
 void* create_denoiser() { return speex_preprocess_state_init(dsp::kBlock, dsp::kRate); }
 void destroy_denoiser(void* state) {
@@ -51,23 +49,22 @@ void denoise(void* state, dsp::Block& block) {
 
 }  // namespace
 
-Denoiser::Denoiser() : state_(create_denoiser(), destroy_denoiser), blocks_to_learn_(kBlocksToLearn) {
+Denoiser::Denoiser() : state_(create_denoiser(), destroy_denoiser), dry_share_(kUntouchedShare) {
   if (!state_) throw std::bad_alloc();
 }
 
 std::string_view Denoiser::name() { return kDenoiserName; }
-dsp::Samples Denoiser::delay() { return kDenoiserDelay; }
 
-void Denoiser::process(dsp::Block& block) {
-  std::ranges::copy_backward(std::span(inputs_).first(2), inputs_.end());
-  inputs_[0] = block;
+void Denoiser::process(dsp::Block& block, float share_to_keep) {
+  dsp::Block removed = std::exchange(last_input_, block);
   denoise(state_.get(), block);
-  if (is_learning()) --blocks_to_learn_;
-  const dsp::Block& noisy = input_of_last();
-  for (std::size_t i = 0; i < block.size(); ++i) block[i] += kUntouchedShare * (noisy[i] - block[i]);
+  const float kept = dsp::rms(block) / (dsp::rms(removed) + 1e-9F);
+  const float missing = (std::sqrt(share_to_keep) - kept) / std::max(1 - kept, 0.1F);
+  const float dry_share = std::clamp(std::max(missing, dry_share_ * kDryRelease), kUntouchedShare, 1.0F);
+  for (std::size_t i = 0; i < block.size(); ++i) removed[i] -= block[i];
+  dsp::ramp(removed, std::exchange(dry_share_, dry_share), dry_share);
+  for (std::size_t i = 0; i < block.size(); ++i) block[i] += removed[i];
 }
-
-const dsp::Block& Denoiser::input_of_last() const { return inputs_[kDenoiserDelay / dsp::kBlock]; }
 
 // Silence pushes the old audio out, and keeps most of what has been learned about the noise.
 void Denoiser::restart() {

@@ -38,7 +38,7 @@ void Framer::write(std::span<const float> pcm, Activity activity, Time now) {
 }
 
 void Framer::finish_frame(Time now) {
-  if (activity_ == Activity::kSpeech) hangover_ = kHangoverFrames + 1;
+  if (activity_ == Activity::kActive) hangover_ = kHangoverFrames + 1;
   if (hangover_ > 0) {
     --hangover_;
     release_held(true, now);
@@ -59,7 +59,7 @@ void Framer::finish_frame(Time now) {
 }
 
 void Framer::end(Time now) {
-  const bool audible = hangover_ > 0 || activity_ == Activity::kSpeech;
+  const bool audible = hangover_ > 0 || activity_ == Activity::kActive;
   release_held(audible, now);
   if (!audible) {
     uplink_.end(now);
@@ -68,6 +68,11 @@ void Framer::end(Time now) {
   const bool fits = filled_ + Encoder::kLookahead <= frame_.size();
   send(frame_, fits, now);
   if (!fits) send({}, true, now);
+}
+
+void Framer::abort(Time now) {
+  held_.clear();
+  uplink_.end(now);
 }
 
 void Framer::release_held(bool as_audio, Time now) {

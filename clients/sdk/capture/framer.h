@@ -9,6 +9,10 @@
 namespace wilco::capture {
 
 // Cuts one transmission at a time into frames, and sends each as audio or as silence.
+//
+// An active frame starts a hangover, during which every frame is audio. Outside it, faint frames are held
+// back: they become audio if an active one follows, and silence if not. So a soft onset is heard, and the
+// uplink still gets exactly one call for each 20 ms, in order.
 class Framer {
  public:
   explicit Framer(Uplink& uplink) : uplink_(uplink) {}
@@ -20,6 +24,8 @@ class Framer {
   void write(std::span<const float> pcm, Activity activity, Time now);
   // Sends the last part-frame.
   void end(Time now);
+  // Ends the transmission with nothing more sent.
+  void abort(Time now);
 
  private:
   void finish_frame(Time now);

@@ -3,11 +3,13 @@
 namespace wilco::capture {
 namespace {
 
-constexpr int kVoxHangoverBlocks = 20;
+constexpr int kLevelHangoverBlocks = 20;
+constexpr int kSpeechHangoverBlocks = 40;  // Longer, as the consonants between vowels do not count as speech.
 constexpr int kOpenMicHangoverBlocks = 100;  // Then the slot goes back to those who have something to say.
-constexpr std::size_t kLongestOnset = dsp::milliseconds(100);
+constexpr std::size_t kLongestOnset = dsp::milliseconds(140);
 constexpr int kPrimaryBarBlocks = 25;
-constexpr int kVoiceBarBlocks = 200;
+constexpr int kVoiceBarBlocks = 1000;  // At most, for a room that never falls silent.
+constexpr int kPauseBlocks = 30;
 
 }  // namespace
 
@@ -23,7 +25,7 @@ void Gate::configure(const GateSettings& settings, Time now) {
 void Gate::set_controls(const Controls& controls, Time now) {
   if (controls_.secondary && !controls.secondary) {
     primary_barred_blocks_ = controls.primary ? kPrimaryBarBlocks : 0;
-    voice_barred_blocks_ = kVoiceBarBlocks;
+    wait_for_pause();
   }
   if (!controls.primary) primary_barred_blocks_ = 0;
   controls_ = controls;
@@ -34,22 +36,28 @@ void Gate::set_controls(const Controls& controls, Time now) {
   if (opener_ != wanted() || (opener_ == Opener::kVoice && is_continuous() && !same_net)) close(now);
 }
 
-void Gate::start_block(float level, bool mostly_noise, Time block_time) {
+void Gate::start_block(const BlockAnalysis& analysis, Time block_time) {
   block_time_ = block_time;
-  activity_ = std::min(detector_.classify(level), mostly_noise ? Activity::kFaint : Activity::kSpeech);
-  const bool loud =
-      settings_.mode == KeyMode::kVox ? level >= settings_.vox_threshold : activity_ == Activity::kSpeech;
-  quiet_blocks_ = loud ? 0 : std::min(quiet_blocks_, kOpenMicHangoverBlocks) + 1;
+  activity_ = analysis.activity;
+  const bool by_level = settings_.mode == KeyMode::kVox && settings_.vox_threshold;
+  const bool opens = by_level ? analysis.level >= *settings_.vox_threshold : analysis.speech;
+  quiet_blocks_ = opens ? 0 : std::min(quiet_blocks_, kOpenMicHangoverBlocks) + 1;
   if (primary_barred_blocks_ > 0) --primary_barred_blocks_;
-  if (voice_barred_blocks_ > 0) --voice_barred_blocks_;
-  if (quiet_blocks_ > kVoxHangoverBlocks) voice_barred_blocks_ = 0;
+  if (voice_barred_blocks_ > 0) {
+    pause_blocks_ = opens || analysis.speech ? 0 : pause_blocks_ + 1;
+    voice_barred_blocks_ = pause_blocks_ < kPauseBlocks ? voice_barred_blocks_ - 1 : 0;
+  }
+}
+
+int Gate::hangover_blocks() const {
+  if (settings_.mode == KeyMode::kOpen) return kOpenMicHangoverBlocks;
+  return settings_.vox_threshold ? kLevelHangoverBlocks : kSpeechHangoverBlocks;
 }
 
 bool Gate::voice_wants_open() const {
   if (settings_.mode == KeyMode::kPtt || voice_barred_blocks_ > 0) return false;
   if (is_continuous()) return true;
-  if (opener_ != Opener::kVoice) return quiet_blocks_ == 0;
-  return quiet_blocks_ <= (settings_.mode == KeyMode::kVox ? kVoxHangoverBlocks : kOpenMicHangoverBlocks);
+  return quiet_blocks_ <= (opener_ == Opener::kVoice ? hangover_blocks() : 0);
 }
 
 Gate::Opener Gate::wanted() const {
@@ -69,7 +77,7 @@ void Gate::feed(std::span<const float> pcm, std::size_t rest, Time now) {
     return;
   }
   const bool send_all = !settings_.vad || (opener_ == Opener::kVoice && settings_.mode == KeyMode::kVox);
-  framer_.write(pcm, send_all ? Activity::kSpeech : activity_, now);
+  framer_.write(pcm, send_all ? Activity::kActive : activity_, now);
 }
 
 void Gate::open(Opener opener, dsp::Samples ready, Time now) {
@@ -77,18 +85,24 @@ void Gate::open(Opener opener, dsp::Samples ready, Time now) {
   opener_ = opener;
   net_ = opener == Opener::kSecondary ? controls_.secondary_net : controls_.selected_net;
   framer_.begin(net_, ready + std::ssize(onset_), block_time_, now);
-  framer_.write(onset_, Activity::kSpeech, now);
+  framer_.write(onset_, Activity::kActive, now);
   onset_.clear();
 }
 
 void Gate::wait_for_pause() {
   voice_barred_blocks_ = kVoiceBarBlocks;
-  quiet_blocks_ = 0;
+  pause_blocks_ = 0;
 }
 
 void Gate::close(Time now) {
   if (is_open()) framer_.end(now);
   opener_ = Opener::kNone;
+}
+
+void Gate::abort(Time now) {
+  if (is_open()) framer_.abort(now);
+  opener_ = Opener::kNone;
+  onset_.clear();
 }
 
 // Only sound above the background is kept, so a word that starts sharply is not delayed by a pre-roll.

@@ -8,11 +8,11 @@ enum class KeyMode : std::uint8_t { kPtt, kVox, kOpen };
 
 struct GateSettings {
   KeyMode mode = KeyMode::kPtt;
-  float vox_threshold = 0.03F;
+  std::optional<float> vox_threshold;  // Against BlockAnalysis::level. Absent: VOX follows speech.
   bool vad = true;
 };
 
-// What the player's hands are doing.
+// The keys that are down, and the nets that they stand for.
 struct Controls {
   bool primary = false;
   bool secondary = false;
@@ -23,6 +23,11 @@ struct Controls {
 };
 
 // Decides which samples are transmitted, and on which net.
+//
+// It is closed, or held open by one opener: the secondary key, the primary key or the voice, in that order of
+// precedence. A transmission keeps its net, and ends when its opener changes; only a primary key may take
+// over from the voice with no break. The words that trail a call on the secondary net must not reach the
+// selected one, so that key's release bars the primary key for a moment, and the voice until a pause.
 class Gate {
  public:
   explicit Gate(Framer& framer) : framer_(framer) {}
@@ -32,10 +37,12 @@ class Gate {
   void set_controls(const Controls& controls, Time now);
 
   // Once for each capture block, before its samples are fed. It was complete at `block_time`.
-  void start_block(float level, bool mostly_noise, Time block_time);
+  void start_block(const BlockAnalysis& analysis, Time block_time);
   // The next part of the block; `rest` samples of it are still to come.
   void feed(std::span<const float> pcm, std::size_t rest, Time now);
   void close(Time now);
+  // Closes, and drops what has been fed but not sent.
+  void abort(Time now);
   // What is being said now is not for this uplink: VOX and open mic wait for it to end.
   void wait_for_pause();
 
@@ -49,6 +56,7 @@ class Gate {
 
   Opener wanted() const;
   bool voice_wants_open() const;
+  int hangover_blocks() const;
   bool is_continuous() const { return settings_.mode == KeyMode::kOpen && !settings_.vad; }
   void open(Opener opener, dsp::Samples ready, Time now);
   void keep_for_onset(std::span<const float> pcm);
@@ -56,7 +64,6 @@ class Gate {
   Framer& framer_;
   GateSettings settings_;
   Controls controls_;
-  ActivityDetector detector_;
   Opener opener_ = Opener::kNone;
   model::NetKey net_{};
 
@@ -65,9 +72,9 @@ class Gate {
   int quiet_blocks_ = 1 << 20;  // Since the last that would open the gate by itself.
   std::vector<float> onset_;
 
-  // After the secondary key, the words that trail it must not go out on the selected net.
   int primary_barred_blocks_ = 0;
   int voice_barred_blocks_ = 0;
+  int pause_blocks_ = 0;  // Since the last speech, while the voice is barred.
 };
 
 }  // namespace wilco::capture

@@ -1,7 +1,5 @@
 #include "clients/sdk/capture/microphone.h"
 
-#include <utility>
-
 namespace wilco::capture {
 namespace {
 
@@ -14,17 +12,16 @@ constexpr Duration kReleaseTimeout = 60ms;  // With no input, a released key wai
 constexpr Duration kDeadInput = 500ms;
 constexpr Duration kLongestBurst = 350ms;
 constexpr Duration kBlockPace = 9700us;  // A little quick, to work off a backlog.
-constexpr float kMostlyNoise = 0.4F;
 constexpr dsp::Samples kLongestTrainingLag = dsp::milliseconds(200);
 
 }  // namespace
 
-Microphone::Microphone(const dsp::Tape& captured, const dsp::Tape& played, Uplink& uplink)
-    : captured_(captured), echo_(played), framer_(uplink), gate_(framer_) {}
+Microphone::Microphone(const dsp::Tape& captured, const EchoReferences& references, Uplink& uplink)
+    : captured_(captured), chain_(captured, references), framer_(uplink), gate_(framer_) {}
 
 void Microphone::configure(const MicrophoneSettings& settings, Time now) {
-  if (settings.noise_filter && !settings_.noise_filter && denoiser_) denoiser_->restart();
   settings_ = settings;
+  chain_.configure({settings.echo_cancel, settings.noise_filter, settings.auto_gain, settings.gain});
   gate_.configure(settings.gate, now);
   framer_.configure(settings.encoder);
   if (settings.live) return;
@@ -37,6 +34,13 @@ void Microphone::set_controls(const Controls& controls, dsp::Samples position, T
   const bool keyless =
       !gate_.is_listening() && changes_.size() == 1 && !controls.primary && !controls.secondary;
   if (!settings_.live || keyless) apply_all_changes(now);
+}
+
+void Microphone::abort(Time now) {
+  gate_.abort(now);
+  apply_all_changes(now);
+  position_ = captured_.end();
+  chain_.discard_before(position_);
 }
 
 Time Microphone::poll(bool speakers_busy, Time now) {
@@ -79,37 +83,25 @@ void Microphone::wake(dsp::Samples end, Time now) {
   if (!in_training || position_ > start) {
     position_ = end - (end - start + dsp::kBlock - 1) / dsp::kBlock * dsp::kBlock;
   }
-  if (denoiser_) denoiser_->restart();
-  gain_ = settings_.gain;
+  chain_.restart();
 }
 
 void Microphone::process_block(dsp::Samples end, Time now) {
-  dsp::Block block;
-  captured_.read(position_, block);
-  if (settings_.echo_cancel && position_ + dsp::kBlock <= end) echo_.process(block, position_, end);
   if (is_listening()) {
-    const bool mostly_noise = settings_.noise_filter && denoise(block);
-    dsp::ramp(block, std::exchange(gain_, settings_.gain), settings_.gain);
-    for (float& sample : block) sample = dsp::to_unit(sample);
-    gate_.start_block(dsp::rms(block), mostly_noise, now - dsp::to_duration(end - position_ - dsp::kBlock));
+    dsp::Block block;
+    const BlockAnalysis analysis = chain_.process(position_, end, block);
+    gate_.start_block(analysis, now - dsp::to_duration(end - position_ - dsp::kBlock));
     pass_gate(block, now);
+  } else {
+    chain_.train(position_, end);
   }
   position_ += dsp::kBlock;
 }
 
-// Returns whether it took most of the sound away: what gets through while it learns a noise is not speech.
-bool Microphone::denoise(dsp::Block& block) {
-  if (!denoiser_) denoiser_.emplace();
-  denoiser_->process(block);
-  if (denoiser_->is_learning() && !gate_.key_held()) return true;
-  return dsp::rms(block) < kMostlyNoise * dsp::rms(denoiser_->input_of_last());
-}
-
-// Each change of the controls meets the very sample that was being captured when it happened.
 void Microphone::pass_gate(const dsp::Block& block, Time now) {
   std::size_t fed = 0;
   while (!changes_.empty()) {
-    const dsp::Samples at = changes_.front().position + delay() - position_;
+    const dsp::Samples at = changes_.front().position + chain_.delay() - position_;
     if (at > dsp::kBlock) break;
     const auto until = static_cast<std::size_t>(std::max(at, static_cast<dsp::Samples>(fed)));
     gate_.feed(std::span(block).subspan(fed, until - fed), block.size() - until, now);
@@ -129,7 +121,7 @@ void Microphone::handle_starvation(dsp::Samples end, Time now) {
   }
   // Past its end the tape reads as silence, which pushes the last words through the denoiser.
   const bool has_speech = gate_.is_open() || changes_.front().position < end;
-  while (has_speech && position_ < end + delay()) process_block(end, now);
+  while (has_speech && position_ < end + chain_.delay()) process_block(end, now);
   apply_all_changes(now);
   if (dead) gate_.close(now);
   position_ = end;

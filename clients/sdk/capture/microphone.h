@@ -1,7 +1,6 @@
 #pragma once
 
-#include "clients/sdk/capture/denoiser.h"
-#include "clients/sdk/capture/echo_canceller.h"
+#include "clients/sdk/capture/capture_chain.h"
 #include "clients/sdk/capture/gate.h"
 #include "libs/dsp/tape.h"
 
@@ -11,22 +10,33 @@ struct MicrophoneSettings {
   bool live = true;  // Off: nothing is read, and nothing sent.
   bool echo_cancel = true;
   bool noise_filter = true;
+  bool auto_gain = true;
   float gain = 1;
   GateSettings gate;
   EncoderSettings encoder;
 };
 
-// The capture chain: echo canceller, denoiser, gain, gate, encoder. It reads the captured tape only while
-// there is a use for it. The references outlive it.
+// Takes blocks from the captured tape through the capture chain, the gate and the encoder, at the right
+// times.
+//
+// It is asleep while nothing could be sent and the speakers are silent; training, with only the echo
+// canceller running, while they play; and awake while a key is down or the voice may open the gate. Changes
+// of the controls queue up by their position on the tape, and each meets the very sample that was being
+// captured when it happened, however late this thread runs. The tapes and the uplink outlive it.
 class Microphone {
  public:
-  Microphone(const dsp::Tape& captured, const dsp::Tape& played, Uplink& uplink);
+  Microphone(const dsp::Tape& captured, const EchoReferences& references, Uplink& uplink);
+  Microphone(const dsp::Tape& captured, const dsp::Tape& played, Uplink& uplink)
+      : Microphone(captured, {played, played, played}, uplink) {}
 
   void configure(const MicrophoneSettings& settings, Time now);
   // The controls changed when the captured tape was at `position`.
   void set_controls(const Controls& controls, dsp::Samples position, Time now);
   // Ends a transmission now. A key that is still held starts another.
   void interrupt(Time now) { gate_.close(now); }
+  // Ends a transmission with no further frame. Nothing that has been captured so far is ever sent.
+  void abort(Time now);
+  void set_effect(CaptureChain::Effect effect) { chain_.set_effect(std::move(effect)); }
   void wait_for_pause() { gate_.wait_for_pause(); }
 
   // Works through what has been captured, and returns when to call again. Nobody can wake it from the
@@ -43,25 +53,21 @@ class Microphone {
     Controls controls;
   };
 
-  dsp::Samples delay() const { return settings_.noise_filter ? Denoiser::delay() : 0; }
   void wake(dsp::Samples end, Time now);
   void process_block(dsp::Samples end, Time now);
-  bool denoise(dsp::Block& block);
   void pass_gate(const dsp::Block& block, Time now);
   void handle_starvation(dsp::Samples end, Time now);
   void apply_all_changes(Time now);
 
   const dsp::Tape& captured_;
   MicrophoneSettings settings_;
-  EchoCanceller echo_;
-  std::optional<Denoiser> denoiser_;  // Made on first use.
+  CaptureChain chain_;
   Framer framer_;
   Gate gate_;
   std::deque<Change> changes_;
 
   dsp::Samples position_ = 0;  // Of the next block.
   bool awake_ = false;
-  float gain_ = 1;
   dsp::Samples seen_end_ = 0;
   Time last_input_;
   Time paced_until_;

@@ -149,7 +149,7 @@ TEST(Keying, FramesLeaveAsTheirLastBlockComesAndNearTheOtherTalkers) {
 }
 
 TEST(Vox, HearsEverySoftOnsetAndLetsGoAfterItsHangover) {
-  MicRig rig({.mode = KeyMode::kVox});
+  MicRig rig({.mode = KeyMode::kVox, .vox_threshold = 0.03F});
   const Pcm word = join({silence(600), sine(1400, 60, 0.015F), sine(600, 200)});
   rig.speak(mixed(join({word, word, word}), white_noise(3100, 0.002F)));
 
@@ -162,7 +162,7 @@ TEST(Vox, HearsEverySoftOnsetAndLetsGoAfterItsHangover) {
 }
 
 TEST(Vox, DoesNotPutTheTailOfASecondaryCallOnTheSelectedNet) {
-  MicRig rig({.mode = KeyMode::kVox});
+  MicRig rig({.mode = KeyMode::kVox, .vox_threshold = 0.03F});
   rig.keys(false, true);
   rig.speak(sine(1400, 200));
   rig.keys(false, false);

@@ -54,6 +54,13 @@ void Downmix::mix(std::span<const Sample> in, std::span<float> out) {
     average_channels(in, 1, out);
     return;
   }
+  if (selected_ > 0) {
+    for (std::size_t at = selected_ - 1; float& sample : out) {
+      sample = selected_ <= channels_.size() ? to_unit(in[at]) : 0;
+      at += channels_.size();
+    }
+    return;
+  }
   measure(in, out.size());
   float total = 0;
   for (const Channel& channel : channels_) total += std::sqrt(channel.power);

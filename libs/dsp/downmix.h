@@ -25,6 +25,10 @@ class Downmix {
  public:
   explicit Downmix(int channels) : channels_(channels) {}
 
+  // Only this channel, counted from 1, or all of them for 0. One that is not there is silence, so that no
+  // other is heard in its place. A single channel is always taken.
+  void select(int channel) { selected_ = static_cast<std::size_t>(channel); }
+
   // `in` holds out.size() frames.
   void process(std::span<const float> in, std::span<float> out);
   void process(std::span<const std::int16_t> in, std::span<float> out);
@@ -50,6 +54,7 @@ class Downmix {
   void measure(std::span<const Sample> in, std::size_t frames);
 
   std::vector<Channel> channels_;
+  std::size_t selected_ = 0;
   bool started_ = false;
 };
 

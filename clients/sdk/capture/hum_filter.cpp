@@ -38,6 +38,11 @@ HumFilter::HumFilter() {
 }
 
 void HumFilter::process(dsp::Block& block) {
+  if (std::ranges::all_of(block, [](float sample) { return sample == 0; })) {
+    // A muted device has neither offset nor hum, and subtracting them would put both in.
+    if (offset_) *this = {};
+    return;
+  }
   remove_offset(block);
   for (Line& line : lines_) {
     if (line.locked || line.applied != 0.0) subtract(line, block);
@@ -53,7 +58,7 @@ void HumFilter::remove_offset(dsp::Block& block) {
     sample -= offset;
     offset += kOffsetRate * sample;
   }
-  offset_ = std::abs(offset) < 1e-7F ? 0 : offset;  // So that digital silence comes out as such.
+  offset_ = offset;
 }
 
 void HumFilter::subtract(Line& line, dsp::Block& block) const {

@@ -58,6 +58,7 @@ std::string_view Denoiser::name() { return kDenoiserName; }
 void Denoiser::process(dsp::Block& block, float share_to_keep) {
   dsp::Block removed = std::exchange(last_input_, block);
   denoise(state_.get(), block);
+  wiener_.process(last_input_, block);
   const float kept = dsp::rms(block) / (dsp::rms(removed) + 1e-9F);
   const float missing = (std::sqrt(share_to_keep) - kept) / std::max(1 - kept, 0.1F);
   const float dry_share = std::clamp(std::max(missing, dry_share_ * kDryRelease), kUntouchedShare, 1.0F);
@@ -70,8 +71,11 @@ void Denoiser::process(dsp::Block& block, float share_to_keep) {
 void Denoiser::restart() {
   for (int i = 0; i < 5; ++i) {
     dsp::Block silence{};
-    process(silence);
+    denoise(state_.get(), silence);
   }
+  wiener_.restart();
+  last_input_ = {};
+  dry_share_ = kUntouchedShare;
 }
 
 }  // namespace wilco::capture

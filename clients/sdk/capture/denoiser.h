@@ -3,7 +3,7 @@
 #include <memory>
 #include <string_view>
 
-#include "libs/dsp/audio.h"
+#include "clients/sdk/capture/wiener_filter.h"
 
 namespace wilco::capture {
 
@@ -22,6 +22,7 @@ class Denoiser {
 
  private:
   std::unique_ptr<void, void (*)(void*)> state_;
+  WienerFilter wiener_;
   dsp::Block last_input_{};
   float dry_share_;
 };

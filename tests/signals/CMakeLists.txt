@@ -1,1 +1,1 @@
-wilco_library(wilco_test_signals PUBLIC wilco_dsp wilco::files)
+wilco_library(wilco_test_signals PUBLIC wilco_acoustics wilco_dsp wilco::files)

@@ -5,7 +5,7 @@
 #include <set>
 #include <stdexcept>
 
-#include "libs/dsp/biquad.h"
+#include "libs/acoustics/room.h"
 #include "wilco/files.h"
 
 namespace wilco::testing {
@@ -28,20 +28,6 @@ Pcm load_folder(const std::string& name) {
 float correlation_at(PcmView whole, PcmView part, std::size_t at) {
   const PcmView here = whole.subspan(at, part.size());
   return dsp::dot(here, part) / std::sqrt(dsp::dot(here, here) * dsp::dot(part, part) + 1e-12F);
-}
-
-float between_samples(PcmView pcm, double position) {
-  const auto whole = static_cast<std::ptrdiff_t>(position);
-  if (whole < 2 || whole + 3 >= std::ssize(pcm)) return 0;
-  double sum = 0;
-  for (int tap = -2; tap <= 3; ++tap) {  // Lagrange's polynomial.
-    double weight = 1;
-    for (int other = -2; other <= 3; ++other) {
-      if (other != tap) weight *= (position - static_cast<double>(whole + other)) / (tap - other);
-    }
-    sum += weight * pcm[whole + tap];
-  }
-  return static_cast<float>(sum);
 }
 
 }  // namespace
@@ -106,21 +92,8 @@ Pcm interleaved(PcmView left, PcmView right) {
   return pcm;
 }
 
-// The direct sound, then 300 reflections that die away by 60 dB in 250 ms; and the band of a small speaker.
 Pcm room_echo(PcmView played, int delay_ms, double ppm) {
-  Pcm in_room(played.size() + dsp::milliseconds(delay_ms + 200));
-  for (std::uint32_t path = 0; path <= 300; ++path) {
-    const float after_ms = path == 0 ? 0 : 2 + 95 * (dsp::noise(2 * path) + 1);
-    const float gain = path == 0 ? 0.6F : 0.12F * dsp::noise(2 * path + 1) * std::pow(0.001F, after_ms / 250);
-    const auto lag = static_cast<std::size_t>((static_cast<float>(delay_ms) + after_ms) * 48);
-    for (std::size_t i = 0; i < played.size(); ++i) in_room[i + lag] += gain * played[i];
-  }
-  dsp::Biquad speaker;
-  speaker.tune(dsp::Biquad::high_pass(150));
-  speaker.process(in_room);
-  Pcm heard(played.size());
-  for (double i = 0; float& sample : heard) sample = between_samples(in_room, i++ * (1 - ppm * 1e-6));
-  return heard;
+  return acoustics::echo_in({.delay_ms = static_cast<double>(delay_ms), .ppm = ppm}, played);
 }
 
 float peak(PcmView pcm) {

@@ -14,7 +14,7 @@ constexpr float kAudibleEffect = 0.002F;
 }  // namespace
 
 CaptureChain::CaptureChain(const dsp::Tape& captured, const EchoReferences& references)
-    : captured_(captured), echo_canceller_(references.mixed) {}
+    : captured_(captured), echo_canceller_(references) {}
 
 void CaptureChain::configure(const Options& options) {
   if (options.noise_filter && !options_.noise_filter && denoiser_) denoiser_->restart();
@@ -73,8 +73,10 @@ VoiceDetector::Verdict CaptureChain::clean(dsp::Samples position, dsp::Samples e
   next_position_ = position + dsp::kBlock;
   captured_.read(position, out);
   hum_filter_.process(out);
-  if (cancel_echo && next_position_ <= end) echo_canceller_.process(out, position, end);
-  return voice_detector_.classify(out);
+  const bool only_echo = cancel_echo && next_position_ <= end && echo_canceller_.process(out, position, end);
+  if (!only_echo) return voice_detector_.classify(out);
+  voice_detector_.skip();
+  return {};
 }
 
 // What the effect adds, such as a reverb's tail, is sent while the gate is open, but does not open it.

@@ -1,45 +1,37 @@
 #pragma once
 
-#include <memory>
-
-#include "clients/sdk/capture/echo_finder.h"
-#include "libs/dsp/biquad.h"
-
-struct SpeexEchoState_;
+#include "clients/sdk/capture/echo_path.h"
+#include "clients/sdk/capture/echo_references.h"
+#include "clients/sdk/capture/echo_suppressor.h"
 
 namespace wilco::capture {
 
-// Takes the speakers' sound out of the microphone's, with no delay. speexdsp's adaptive filter does the
-// cancelling, but only copes with a reference that is aligned and on the microphone's clock: this supplies
-// one. Until an echo is found, as with headphones, the signal is left alone.
+// Takes the speakers' sound out of the microphone's, with no delay. Each reference has its own path. The
+// echoes that they predict are subtracted, and the suppressor deals with what is left. With no echo, as with
+// a headset, the signal is left alone.
 class EchoCanceller {
  public:
-  explicit EchoCanceller(const dsp::Tape& played);
+  explicit EchoCanceller(const EchoReferences& references);
 
-  // `block` is at `position` of the captured tape, which now ends at `end`.
-  void process(dsp::Block& block, dsp::Samples position, dsp::Samples end);
+  // `block` is at `position` of the captured tape, which now ends at `end`. Returns true if it held echo, and
+  // no near voice.
+  bool process(dsp::Block& block, dsp::Samples position, dsp::Samples end);
 
  private:
-  void align(dsp::Samples found);
-  dsp::Block read_reference(dsp::Samples position) const;
-  void cancel(dsp::Block& block, const dsp::Block& reference);
-  void follow_drift(const dsp::Block& echo, const dsp::Block& rest);
-  void suppress(const dsp::Block& echo, dsp::Block& rest);
+  std::span<EchoPath> paths_in_use(dsp::Samples end);
+  bool cancel(std::span<EchoPath> paths, dsp::Block& block, dsp::Samples position);
 
-  const dsp::Tape& played_;
-  EchoFinder finder_;
-  std::unique_ptr<SpeexEchoState_, void (*)(SpeexEchoState_*)> filter_;
-  dsp::Biquad notch_;
+  const dsp::Tape& game_;
+  dsp::Samples game_end_ = 0;
+  std::optional<dsp::Samples> game_advanced_at_;  // On the captured tape.
+  std::array<EchoPath, 3> paths_;                 // The game's is last.
 
-  double offset_ = 0;  // Of the reference on the played tape, from the block on the captured one.
-  double drift_ = 0;   // How much it grows with each sample.
-  dsp::Samples last_position_ = 0;
-  int futile_blocks_ = 0;
-  int trusted_blocks_ = 0;  // While the filter is working, it knows the alignment better than the finder.
-
-  float echo_power_ = 0;
-  float gain_ = 1;
-  int near_talk_blocks_ = 0;
+  dsp::FftFrame captured_{};
+  float quietest_ = 0.003F;  // The background, roughly.
+  dsp::PreEmphasis emphasis_;
+  dsp::DeEmphasis de_emphasis_;
+  std::unique_ptr<EchoSuppressor> suppressor_;  // While there is a model.
+  float suspect_gain_ = 1;
 };
 
 }  // namespace wilco::capture

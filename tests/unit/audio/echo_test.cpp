@@ -11,7 +11,8 @@ namespace {
 // Blocks from `rest_from_ms` to `rest_to_ms` pass by unseen, as while a client is idle.
 Pcm without_echo(PcmView played, Pcm captured, int rest_from_ms = 0, int rest_to_ms = 0) {
   dsp::Tape tape;
-  capture::EchoCanceller canceller(tape);
+  const dsp::Tape unused;
+  capture::EchoCanceller canceller({tape, unused, unused});
   for (dsp::Samples at = 0; at + dsp::kBlock <= std::ssize(played); at += dsp::kBlock) {
     tape.write(played.subspan(at, dsp::kBlock));
     if (at >= dsp::milliseconds(rest_from_ms) && at < dsp::milliseconds(rest_to_ms)) continue;

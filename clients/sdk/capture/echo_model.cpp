@@ -1,0 +1,127 @@
+#include "clients/sdk/capture/echo_model.h"
+
+#include <numbers>
+
+namespace wilco::capture {
+namespace {
+
+// The reference runs this far ahead of the strongest arrival, so that the filter sees what comes before it.
+constexpr dsp::Samples kReferenceLead = dsp::milliseconds(5);
+constexpr int kInterpolationTaps = 16;
+constexpr double kMostDrift = 1e-3;
+constexpr float kMainVolatility = 2e-4F;
+constexpr float kShadowVolatility = 0.02F;
+constexpr float kComparisonMemory = 0.85F;
+constexpr float kShadowAhead = 0.5F;
+constexpr float kShadowAstray = 2;
+constexpr float kDoubtMargin = 2;
+constexpr float kMostPowerGain = 1000;
+constexpr float kPhaseGain = 0.3F;
+constexpr float kRateGain = 0.006F;
+
+}  // namespace
+
+EchoModel::EchoModel(const dsp::Tape& reference, dsp::Samples offset)
+    : reference_(reference),
+      offset_(static_cast<double>(offset + kReferenceLead)),
+      main_(kMainVolatility),
+      shadow_(kShadowVolatility) {}
+
+dsp::Samples EchoModel::offset() const { return std::llround(offset_) - kReferenceLead; }
+
+void EchoModel::shift(dsp::Samples by) {
+  offset_ += static_cast<double>(by);
+  next_position_.reset();
+}
+
+const dsp::Block& EchoModel::predict(dsp::Samples position) {
+  offset_ += drift_ * static_cast<double>(position - next_position_.value_or(position) + dsp::kBlock);
+  if (position != next_position_) {
+    for (dsp::Samples back = EchoFilter::kPartitions + 1; back > 0; --back) {
+      take_reference(position - back * dsp::kBlock);
+    }
+  }
+  next_position_ = position + dsp::kBlock;
+  take_reference(position);
+  echo_ = is_sounding() ? main_.predict(played_) : dsp::Block{};
+  return echo_;
+}
+
+// Between samples, by a windowed sinc. Drift within one block is too small to matter.
+dsp::Block EchoModel::read_reference(dsp::Samples position) const {
+  constexpr int kBefore = kInterpolationTaps / 2 - 1;
+  const double whole = std::floor(offset_);
+  std::array<float, dsp::kBlock + kInterpolationTaps> played;
+  reference_.read(position + static_cast<dsp::Samples>(whole) - kBefore, played);
+  dsp::Block block{};
+  if (dsp::rms(played) < 1e-6F) return block;
+  for (int tap = 0; tap < kInterpolationTaps; ++tap) {
+    const double x = std::numbers::pi * (tap - kBefore - (offset_ - whole));
+    const double window = 0.5 + 0.5 * std::cos(2 * x / kInterpolationTaps);
+    const auto weight = static_cast<float>(std::abs(x) < 1e-9 ? 1 : window * std::sin(x) / x);
+    for (std::size_t i = 0; i < block.size(); ++i) block[i] += weight * played[i + tap];
+  }
+  return block;
+}
+
+void EchoModel::take_reference(dsp::Samples position) {
+  const dsp::Block reference = read_reference(position);
+  silent_blocks_ = dsp::rms(reference) > 0 ? 0 : silent_blocks_ + 1;
+  if (silent_blocks_ > EchoFilter::kPartitions + 2) return;  // The history holds only silence.
+  const dsp::Block played = speaker_.play(reference);
+  played_.push(played);
+  played_power_ = std::max(dsp::dot(played, played), 0.7F * played_power_);
+}
+
+void EchoModel::add_misadjustment(dsp::PowerSpectrum& power) const {
+  if (is_sounding()) main_.add_misadjustment(played_, power);
+}
+
+void EchoModel::doubt(float captured_power) {
+  if (!is_sounding()) return;
+  const float heard = std::max(captured_power, dsp::dot(echo_, echo_));
+  const float power_gain = std::min(kDoubtMargin * heard / (played_power_ + 1e-9F), kMostPowerGain);
+  main_.doubt(power_gain);
+  shadow_.doubt(power_gain);
+}
+
+void EchoModel::adapt(const dsp::Block& error) {
+  if (!is_sounding()) return;
+  dsp::Block shadow_error = shadow_.predict(played_);
+  for (std::size_t i = 0; i < error.size(); ++i) shadow_error[i] = error[i] + echo_[i] - shadow_error[i];
+  const bool success = dsp::dot(error, error) < 0.1F * dsp::dot(echo_, echo_);
+  blocks_since_success_ = success ? 0 : std::min(blocks_since_success_ + 1, 1 << 20);
+
+  speaker_.adapt(main_, error);
+  follow_drift(error);
+  main_.adapt(played_, error);
+  shadow_.adapt(played_, shadow_error);
+  compare_filters(error, shadow_error);
+}
+
+void EchoModel::compare_filters(const dsp::Block& error, const dsp::Block& shadow_error) {
+  main_error_ = kComparisonMemory * main_error_ + dsp::dot(error, error) + 1e-12F;
+  shadow_error_ = kComparisonMemory * shadow_error_ + dsp::dot(shadow_error, shadow_error) + 1e-12F;
+  if (shadow_error_ < kShadowAhead * main_error_) {
+    main_.copy_response(shadow_);
+    main_.copy_uncertainty(shadow_);
+    main_error_ = shadow_error_;
+  } else if (shadow_error_ > kShadowAstray * main_error_) {
+    shadow_.copy_response(main_);
+    shadow_error_ = main_error_;
+  }
+}
+
+// If the real echo is earlier than the predicted one, the error looks like the prediction's slope. That
+// steers the reference's phase and rate, as in a phase-locked loop.
+void EchoModel::follow_drift(const dsp::Block& error) {
+  dsp::Block slope{};
+  for (std::size_t i = 1; i + 1 < slope.size(); ++i) slope[i] = (echo_[i + 1] - echo_[i - 1]) / 2;
+  const float slope_power = dsp::dot(slope, slope);
+  if (slope_power < 1e-8F) return;
+  const double early_by = dsp::dot(slope, error) / (slope_power + dsp::dot(error, error));
+  offset_ += kPhaseGain * early_by;
+  drift_ = std::clamp(drift_ + kRateGain * early_by / dsp::kBlock, -kMostDrift, kMostDrift);
+}
+
+}  // namespace wilco::capture

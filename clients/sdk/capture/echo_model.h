@@ -1,0 +1,60 @@
+#pragma once
+
+#include "clients/sdk/capture/speaker_model.h"
+#include "libs/dsp/tape.h"
+
+namespace wilco::capture {
+
+// Predicts the echo of one reference whose delay is known: clock drift, then the speaker, then the room. All
+// its blocks are pre-emphasised.
+//
+// The room is learned twice. The main filter expects it to stay as it is, and gives the prediction. The
+// shadow expects it to change, so it follows a moved microphone quickly, but a near voice leads it astray.
+// Whichever is clearly ahead is copied to the other.
+class EchoModel {
+ public:
+  // The strongest arrival is at `offset`, as EchoDelayEstimator gives it. No offset is beyond `latest`.
+  EchoModel(const dsp::Tape& reference, dsp::Samples offset);
+
+  // The echo in the block at `position` of the captured tape.
+  const dsp::Block& predict(dsp::Samples position);
+  // `error` is what is left of that block after every reference's prediction.
+  void adapt(const dsp::Block& error);
+  // Adds the power of the echo that the prediction is expected to miss.
+  void add_misadjustment(dsp::PowerSpectrum& power) const;
+
+  // The room may have become quite another. `captured_power` is of a recent block of the microphone's.
+  void doubt(float captured_power);
+  // The delay has jumped. The room is kept, as it is usually a buffer that changed.
+  void shift(dsp::Samples by);
+
+  dsp::Samples offset() const;
+  // False while the reference has been silent for longer than the room rings.
+  bool is_sounding() const { return silent_blocks_ <= EchoFilter::kPartitions; }
+  // Blocks of sound since the prediction last took most of the microphone's signal away.
+  int blocks_since_success() const { return blocks_since_success_; }
+
+ private:
+  dsp::Block read_reference(dsp::Samples position) const;
+  void take_reference(dsp::Samples position);
+  void compare_filters(const dsp::Block& error, const dsp::Block& shadow_error);
+  void follow_drift(const dsp::Block& error);
+
+  const dsp::Tape& reference_;
+  double offset_;     // Of the block that is read for the first partition.
+  double drift_ = 0;  // How much that grows with each sample.
+  std::optional<dsp::Samples> next_position_;
+  std::size_t silent_blocks_ = 0;
+
+  SpeakerModel speaker_;
+  SpectrumHistory played_{EchoFilter::kPartitions};
+  float played_power_ = 0;
+  EchoFilter main_;
+  EchoFilter shadow_;
+  dsp::Block echo_{};
+  float main_error_ = 0;
+  float shadow_error_ = 0;
+  int blocks_since_success_ = 100;
+};
+
+}  // namespace wilco::capture

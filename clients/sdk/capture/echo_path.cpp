@@ -1,0 +1,85 @@
+#include "clients/sdk/capture/echo_path.h"
+
+namespace wilco::capture {
+namespace {
+
+constexpr int kDelayBlocks = EchoDelayEstimator::kLongestDelay / dsp::kBlock;
+constexpr dsp::Samples kAnchorSlack = dsp::milliseconds(100);
+constexpr int kBlocksToReanchor = 30;
+constexpr dsp::Samples kSmallestJump = 24;
+constexpr dsp::Samples kMostMisalignment = dsp::milliseconds(3);
+constexpr int kRecentSuccessBlocks = 8;
+constexpr int kMostFutileBlocks = 1000;
+
+constexpr float kLoudReference = 0.03F;
+constexpr float kLoudestCoupling = 4;  // The echo's amplitude over the reference's.
+constexpr int kMostSuspectBlocks = 8;
+constexpr int kNearTalkBlocks = 100;
+
+}  // namespace
+
+void EchoPath::observe(const Captured& captured) {
+  moved_ = suspect_ = false;
+  follow_tapes(captured);
+  dsp::Block newest;
+  reference_.read(captured.position + *anchor_, newest);
+  const float level = dsp::rms(newest);
+  silent_blocks_ = level > 1e-5F ? 0 : std::min(silent_blocks_ + 1, 1 << 20);
+  if (!decided_) judge_undecided(captured, level);
+  if (silent_blocks_ > kDelayBlocks) return;
+
+  if (!estimator_) estimator_.emplace(reference_, *anchor_);
+  const auto found = estimator_->observe(Phases::of(captured.frame), captured.position + dsp::kBlock);
+  blocks_unmatched_ = found ? 0 : std::min(blocks_unmatched_ + 1, 1 << 20);
+  if (found) align(*found);
+  // Headphones have been plugged in, or the match was chance.
+  if (model_ && std::min(blocks_unmatched_, model_->blocks_since_success()) > kMostFutileBlocks)
+    model_.reset();
+}
+
+// The two tapes advance together, but for drift and for the times when one of the devices stops.
+void EchoPath::follow_tapes(const Captured& captured) {
+  const dsp::Samples anchor = reference_.end() - captured.end;
+  const bool rested = std::exchange(next_position_, captured.position + dsp::kBlock) != captured.position;
+  if (rested && estimator_) silent_blocks_ = 0;  // What played meanwhile is not known.
+  blocks_adrift_ = anchor_ && std::abs(anchor - *anchor_) < kAnchorSlack ? 0 : blocks_adrift_ + 1;
+  const bool in_use = estimator_ && !rested && silent_blocks_ <= kDelayBlocks;
+  if (blocks_adrift_ <= (in_use ? kBlocksToReanchor : 0)) return;
+  anchor_ = anchor;
+  blocks_adrift_ = 0;
+  estimator_.reset();
+  if (!model_) return;
+  undecided_ = {};
+  decided_ = false;
+}
+
+void EchoPath::align(dsp::Samples found) {
+  const dsp::Samples jump = found - std::exchange(last_found_, found).value_or(found);
+  decided_ = true;
+  suspect_ = false;
+  if (!model_) {
+    model_ = std::make_unique<EchoModel>(reference_, found);
+    moved_ = true;
+    return;
+  }
+  // A filter that works knows the alignment better than the estimator.
+  if (model_->blocks_since_success() < kRecentSuccessBlocks) return;
+  const dsp::Samples misalignment = found - model_->offset();
+  if (std::abs(misalignment) < (std::abs(jump) > kSmallestJump ? kSmallestJump : kMostMisalignment)) return;
+  model_->shift(misalignment);
+  moved_ = true;
+}
+
+void EchoPath::judge_undecided(const Captured& captured, float reference_level) {
+  Undecided& state = undecided_;
+  state.loudest_reference = std::max(reference_level, state.loudest_reference);
+  if (state.loudest_reference > kLoudReference) ++state.blocks_waited;
+  const bool too_loud =
+      captured.above_background && captured.level > kLoudestCoupling * state.loudest_reference;
+  state.near_talk_blocks = too_loud ? kNearTalkBlocks : std::max(state.near_talk_blocks - 1, 0);
+  suspect_ = captured.above_background && state.near_talk_blocks == 0 && state.blocks_waited > 0;
+  if (suspect_) ++state.suspect_blocks;
+  decided_ = state.suspect_blocks >= kMostSuspectBlocks || state.blocks_waited > kDelayBlocks;
+}
+
+}  // namespace wilco::capture

@@ -8,8 +8,12 @@ import pytest
 # otherwise takes 5 s to notice that control has restarted.
 os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
 os.environ["GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS"] = "20"
+# Clients would ask the machine's own proxy for the tests' loopback addresses.
+for variable in [name for name in os.environ if name.lower().endswith("_proxy")]:
+    del os.environ[variable]
 
-from rig import Cluster, Postgres, Relay, namespaces, speech  # noqa: E402
+from libwilco import Library  # noqa: E402
+from rig import BIN, Cluster, Postgres, Relay, namespaces, speech  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -48,3 +52,9 @@ def postgres():
 def speech_file(tmp_path_factory):
     """About three seconds of a person speaking, as a WAV."""
     return speech.write_recording(tmp_path_factory.mktemp("speech") / "speech.wav")
+
+
+@pytest.fixture(scope="session")
+def libwilco():
+    """The C API, in this process."""
+    return Library(BIN.parent / "lib/libwilco.so.0")

@@ -1,1 +1,5 @@
-wilco_module(files "Sound files for the SDK" NEEDS sndfile PRIVATE wilco_model)
+set(needs sndfile ogg)
+if(NOT WIN32)
+  list(APPEND needs libmpg123)
+endif()
+wilco_module(files "Sound files for the SDK" NEEDS ${needs} PRIVATE wilco_model wilco_mp3)

@@ -2,14 +2,15 @@
 
 #define OV_EXCLUDE_STATIC_CALLBACKS
 #include <fmt/format.h>
-#include <mpg123.h>
 #include <opusfile.h>
 #include <vorbis/vorbisfile.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <memory>
 
+#include "clients/sdk/mp3/mp3_decoder.h"
 #include "libs/model/text.h"
 
 namespace wilco::stations {
@@ -27,32 +28,14 @@ std::size_t read_through(void* read, void* out, std::size_t size) {
   return (*static_cast<ReadBytes*>(read))({static_cast<std::uint8_t*>(out), size});
 }
 
-// The feed interface finds its footing in a stream that is joined in mid-frame.
 Status decode_mp3(const ReadBytes& read, const TakePcm& take) {
-  const std::unique_ptr<mpg123_handle, void (*)(mpg123_handle*)> mp3(mpg123_new(nullptr, nullptr),
-                                                                     mpg123_delete);
-  mpg123_param(mp3.get(), MPG123_ADD_FLAGS, MPG123_QUIET | MPG123_SKIP_ID3V2, 0);
-  mpg123_param(mp3.get(), MPG123_RESYNC_LIMIT, -1, 0);
-  mpg123_format_none(mp3.get());
-  mpg123_format2(mp3.get(), 0, MPG123_STEREO, MPG123_ENC_FLOAT_32);
-  mpg123_open_feed(mp3.get());
+  mp3::Mp3Decoder decoder(MPG123_STEREO,
+                          [&](std::span<const float> pcm, int rate, int /*two*/) { take(pcm, rate); });
   std::array<std::uint8_t, 4096> bytes{};
-  Stereo pcm{};
-  long rate = 0;
   while (const std::size_t count = read(bytes)) {
-    for (int result = mpg123_feed(mp3.get(), bytes.data(), count); result != MPG123_NEED_MORE;) {
-      if (result == MPG123_NEW_FORMAT) {
-        mpg123_getformat(mp3.get(), &rate, nullptr, nullptr);
-      } else if (result == MPG123_DONE) {
-        return {};
-      } else if (result != MPG123_OK) {
-        return damaged("MP3");
-      }
-      std::size_t size = 0;
-      result = mpg123_read(mp3.get(), pcm.data(), sizeof pcm, &size);
-      if (size > 0) take(std::span(pcm).first(size / sizeof(float)), static_cast<int>(rate));
-    }
+    if (!decoder.feed(Bytes(bytes).first(count))) return damaged("MP3");
   }
+  decoder.finish();
   return {};
 }
 
@@ -105,10 +88,12 @@ Status decode_by_format(std::string_view head, std::string_view content_type, co
   if (head.starts_with("OggS") && head.find("vorbis") != std::string_view::npos)
     return decode_vorbis(read, take);
   const std::string_view type = content_type.substr(0, content_type.find(';'));
-  const bool says_mp3 =
-      model::equal_ignoring_case(type, "audio/mpeg") || model::equal_ignoring_case(type, "audio/mp3");
+  // A stream that is joined in mid-frame shows nothing at its start.
+  const bool may_be_mp3 = std::ranges::any_of(
+      std::array{"audio/mpeg", "audio/mp3", "audio/x-mpeg", "audio/x-mp3", "application/octet-stream", ""},
+      [&](const char* label) { return model::equal_ignoring_case(type, label); });
   const bool has_mp3_sync = head.size() > 1 && head[0] == '\xFF' && (head[1] & 0xE6) == 0xE2;
-  if (says_mp3 || has_mp3_sync || head.starts_with("ID3")) return decode_mp3(read, take);
+  if (may_be_mp3 || has_mp3_sync || head.starts_with("ID3")) return decode_mp3(read, take);
   return invalid_argument(fmt::format(
       "it is not audio in MP3, Ogg Vorbis or Ogg Opus: its content type is {}", model::quoted(type)));
 }
@@ -132,7 +117,7 @@ Status decode_stream(Bytes head, std::string_view content_type, const ReadBytes&
   };
   WILCO_TRY(decode_by_format(as_text(head), content_type, bounded, checked));
   if (had_audio && without_audio <= kMostBytesWithoutAudio) return {};
-  return invalid_argument("it is not audio: nothing in it could be decoded");
+  return invalid_argument("it is not audio: nothing in it could be decoded as MP3, Ogg Vorbis or Ogg Opus");
 }
 
 }  // namespace wilco::stations

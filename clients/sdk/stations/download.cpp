@@ -1,9 +1,8 @@
 #include "clients/sdk/stations/download.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "clients/sdk/stations/url.h"
 #include "libs/model/text.h"
 
 namespace wilco::stations {
@@ -12,49 +11,37 @@ namespace {
 constexpr long kPatienceSeconds = 10;
 constexpr int kPollMilliseconds = 100;
 
-using Url = std::unique_ptr<CURLU, void (*)(CURLU*)>;
-
-Url parse_url(const std::string& text) {
-  Url url(curl_url(), curl_url_cleanup);
-  if (text.find('\0') != std::string::npos ||
-      curl_url_set(url.get(), CURLUPART_URL, text.c_str(), 0) != CURLUE_OK) {
-    url.reset();
-  }
-  return url;
-}
-
-std::string url_part(const Url& url, CURLUPart part) {
-  char* text = nullptr;
-  curl_url_get(url.get(), part, &text, 0);
-  const std::unique_ptr<char, void (*)(void*)> owner(text, curl_free);
-  return text != nullptr ? text : "";
-}
-
 std::size_t keep_bytes(char* data, std::size_t /*one*/, std::size_t size, void* received) {
   auto& bytes = *static_cast<ByteVector*>(received);
   bytes.insert(bytes.end(), data, data + size);
   return size;
 }
 
-}  // namespace
-
-Status check_url(const std::string& url) {
-  static const CURLcode kStarted = curl_global_init(CURL_GLOBAL_DEFAULT);
-  if (kStarted != CURLE_OK) return Error{ErrorCode::kInternal, curl_easy_strerror(kStarted)};
-  const Url parsed = parse_url(url);
-  const std::string scheme = parsed ? url_part(parsed, CURLUPART_SCHEME) : "";
-  if (scheme == "http" || scheme == "https") return {};
-  return invalid_argument(fmt::format("a station needs an http or https URL, not {}", model::quoted(url)));
+std::string explain(CURLcode result, std::string_view details) {
+  if (details.find("HTTP/0.9") != std::string_view::npos)
+    return "the server answered with neither HTTP nor \"ICY 200 OK\"; it may be full, or off the air";
+  return model::printable(details.empty() ? curl_easy_strerror(result) : details);
 }
 
-Download::Download(const std::string& url, std::uint64_t nonce, std::function<bool()> cancelled)
+}  // namespace
+
+Download::Download(const std::string& url, bool from_internet, std::function<bool()> cancelled)
     : cancelled_(std::move(cancelled)),
+      from_internet_(from_internet),
+      headers_(curl_slist_append(nullptr, "Cache-Control: no-cache"), curl_slist_free_all),
+      status_aliases_(curl_slist_append(nullptr, "ICY 200"), curl_slist_free_all),
       multi_(curl_multi_init(), curl_multi_cleanup),
       easy_(curl_easy_init(), curl_easy_cleanup) {
-  const Url fresh = parse_url(url);
-  curl_url_set(fresh.get(), CURLUPART_QUERY, fmt::format("_={:x}", nonce).c_str(), CURLU_APPENDQUERY);
   CURL* easy = easy_.get();
-  curl_easy_setopt(easy, CURLOPT_URL, url_part(fresh, CURLUPART_URL).c_str());
+  curl_easy_setopt(easy, CURLOPT_URL, url.c_str());
+  curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers_.get());
+  curl_easy_setopt(easy, CURLOPT_HTTP200ALIASES, status_aliases_.get());  // SHOUTcast's.
+#if LIBCURL_VERSION_NUM >= 0x075700
+  // Or closing waits for a look-up of the name. The resolver's thread cleans up after itself.
+  curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+#endif
+  curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, before_request);
+  curl_easy_setopt(easy, CURLOPT_PREREQDATA, this);
   curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(easy, CURLOPT_REDIR_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, 1L);
@@ -73,6 +60,18 @@ Download::Download(const std::string& url, std::uint64_t nonce, std::function<bo
 
 Download::~Download() { curl_multi_remove_handle(multi_.get(), easy_.get()); }
 
+int Download::before_request(void* self, char* peer_ip, char* /*own_ip*/, int /*peer_port*/,
+                             int /*own_port*/) {
+  auto& download = *static_cast<Download*>(self);
+  const bool local = is_local_address(peer_ip);
+  if (local && download.from_internet_) {
+    download.error_ = "a station on the internet may not lead to the local network";
+    return CURL_PREREQFUNC_ABORT;
+  }
+  download.from_internet_ = !local;
+  return CURL_PREREQFUNC_OK;
+}
+
 void Download::receive() {
   const std::size_t before = received_.size();
   int count = 0;
@@ -83,8 +82,10 @@ void Download::receive() {
   } else if (const CURLMsg* done = curl_multi_info_read(multi_.get(), &count)) {
     ended_ = true;
     const CURLcode result = done->data.result;
-    if (result != CURLE_OK)
-      error_ = model::printable(details_[0] != 0 ? details_.data() : curl_easy_strerror(result));
+    // An ICY error is an unknown protocol to libcurl.
+    refused_ = result == CURLE_HTTP_RETURNED_ERROR || result == CURLE_UNSUPPORTED_PROTOCOL ||
+               result == CURLE_GOT_NOTHING;
+    if (result != CURLE_OK && error_.empty()) error_ = explain(result, details_.data());
   } else if (received_.size() == before) {
     curl_multi_poll(multi_.get(), nullptr, 0, kPollMilliseconds, nullptr);
   }
@@ -111,6 +112,12 @@ std::string Download::content_type() const {
   const char* type = nullptr;
   curl_easy_getinfo(easy_.get(), CURLINFO_CONTENT_TYPE, &type);
   return type != nullptr ? type : "";
+}
+
+std::string Download::final_url() const {
+  const char* url = nullptr;
+  curl_easy_getinfo(easy_.get(), CURLINFO_EFFECTIVE_URL, &url);
+  return url != nullptr ? url : "";
 }
 
 bool Download::has_length() const {

@@ -12,14 +12,11 @@
 
 namespace wilco::stations {
 
-// Starts libcurl on first use, and fails for anything but a well-formed http or https URL.
-Status check_url(const std::string& url);
-
 // One HTTP response, read like a file. It blocks, and asks `cancelled` at least ten times a second.
 class Download {
  public:
-  // `url` has passed check_url(). `nonce` is added to its query, to get past caches.
-  Download(const std::string& url, std::uint64_t nonce, std::function<bool()> cancelled);
+  // `url` has passed check_url(). `from_internet` is as is_from_internet() of the playlist that named it.
+  Download(const std::string& url, bool from_internet, std::function<bool()> cancelled);
   ~Download();
   Download(const Download&) = delete;
   Download& operator=(const Download&) = delete;
@@ -31,20 +28,30 @@ class Download {
 
   // Why it ended early, if it did.
   const std::string& error() const { return error_; }
-  // These two need a peek() or read() first.
+  // The rest need a peek() or read() first.
   std::string content_type() const;
   bool has_length() const;
+  // Whether the server answered, and with an error.
+  bool was_refused() const { return refused_; }
+  std::string final_url() const;  // After redirects.
+  // Whether a server outside the local network has had a say. It may not send the player's machine inside.
+  bool is_from_internet() const { return from_internet_; }
 
  private:
   void receive();
+  static int before_request(void* self, char* peer_ip, char* own_ip, int peer_port, int own_port);
 
   std::function<bool()> cancelled_;
+  bool from_internet_;
+  std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_;
+  std::unique_ptr<curl_slist, void (*)(curl_slist*)> status_aliases_;
   std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi_;
   std::unique_ptr<CURL, void (*)(CURL*)> easy_;
   std::array<char, CURL_ERROR_SIZE> details_{};
   ByteVector received_;
   std::size_t read_ = 0;  // Of those.
   bool ended_ = false;
+  bool refused_ = false;
   std::string error_;
 };
 

@@ -1,11 +1,11 @@
 // A hostile station's bytes, through the decoders and into the feed.
 
 #include "clients/sdk/stations/decoders.h"
-#include "clients/sdk/stations/feed.h"
+#include "clients/sdk/stations/station_buffer.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace wilco;
-  static stations::Feed feed;
+  static stations::StationBuffer feed;
   Bytes rest(data, size);
   const auto read = [&](MutableBytes out) {
     const std::size_t count = std::min(out.size(), rest.size());

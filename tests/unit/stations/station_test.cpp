@@ -108,14 +108,14 @@ TEST_F(Stations, AFileBehindARedirectPlaysFromItsStartAndEachRequestIsFresh) {
   const CannedServer file(
       fmt::format("HTTP/1.0 200 OK\r\nContent-Length: {}\r\n\r\n{}", programme.size(), programme));
   const CannedServer redirect("HTTP/1.0 302 Found\r\nLocation: " + file.url("/a.mp3") + "\r\n\r\n");
-  tune_in(redirect.url("/a?b=c"));
+  tune_in(redirect.url("/a"));
   EXPECT_EQ(listen(), 0);
   while (listen() != 1) {
   }
   while (listen() != 0) {
   }
   const auto requests = redirect.requests();
-  EXPECT_THAT(requests.at(0), HasSubstr("/a?b=c&_="));
+  EXPECT_THAT(requests.at(0), HasSubstr("/a?_="));
   EXPECT_NE(requests.at(0), requests.at(1));
 }
 

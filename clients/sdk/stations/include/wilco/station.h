@@ -20,13 +20,15 @@ struct StationStatus {
   std::string error;  // For people: the latest failure, until audio comes again.
 };
 
-// An internet radio station, over HTTP or Icecast, in MP3, Ogg Vorbis or Ogg Opus. Give it to Client::play(),
-// placed or not. It has a thread of its own, and is connected only while it can be heard. A live stream
-// starts at its live edge each time; a file, known by its Content-Length, plays from its start, and repeats.
+// An internet radio station, over HTTP, Icecast or SHOUTcast, in MP3, Ogg Vorbis or Ogg Opus; or an M3U or
+// PLS playlist of such. Give it to Client::play(), placed or not. It has a thread of its own, and is
+// connected only while it can be heard. A live stream starts at its live edge each time; a file, known by its
+// Content-Length, plays from its start, and repeats.
 class Station : public Source {
  public:
   // It does not connect yet. Fails with kInvalidArgument for anything but an http or https URL; redirects
-  // are held to the same. The player's machine makes the request, so do not take URLs from other players.
+  // and playlists are held to the same, and may not lead from the internet to the local network. The player's
+  // machine makes the request, so do not take URLs from other players.
   static Result<std::shared_ptr<Station>> open(std::string_view url);
 
   // From any thread.

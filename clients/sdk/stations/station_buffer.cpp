@@ -1,4 +1,4 @@
-#include "clients/sdk/stations/feed.h"
+#include "clients/sdk/stations/station_buffer.h"
 
 namespace wilco::stations {
 namespace {
@@ -9,13 +9,13 @@ constexpr dsp::Samples kFarthestBehind = dsp::Tape::kReach - dsp::kBlock;
 
 }  // namespace
 
-void Feed::begin() {
+void StationBuffer::begin() {
   start_ = kOffAir;
   begun_at_ = left_.end();
   rate_ = 0;
 }
 
-void Feed::write(std::span<const float> stereo, int rate) {
+void StationBuffer::write(std::span<const float> stereo, int rate) {
   if (rate != rate_) resampler_.emplace(rate, dsp::kRate, 2);
   rate_ = rate;
   std::array<float, 2 * dsp::kBlock> resampled;
@@ -30,7 +30,7 @@ void Feed::write(std::span<const float> stereo, int rate) {
   }
 }
 
-void Feed::read(std::span<float> left, std::span<float> right) {
+void StationBuffer::read(std::span<float> left, std::span<float> right) {
   const dsp::Samples start = start_;
   const dsp::Samples end = left_.end();
   dsp::Samples position = std::max(played_.load(), start);

@@ -8,7 +8,7 @@
 namespace wilco::stations {
 
 // A station's decoded audio, between its thread and the one that pulls. Neither waits for the other.
-class Feed {
+class StationBuffer {
  public:
   // The writer's side. A programme is begin(), write() at will, and go_on_air() once.
   void begin();

@@ -3,25 +3,29 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <map>
+#include <mutex>
+#include <set>
+#include <thread>
+#include <utility>
 
 namespace wilco::loop {
 namespace {
 
-int start_lookup(uv_loop_t* loop, uv_getaddrinfo_t* request, uv_getaddrinfo_cb callback,
-                 const model::Address& address) {
-  addrinfo hints{};
-  hints.ai_socktype = SOCK_DGRAM;
-  return uv_getaddrinfo(loop, request, callback, address.host.c_str(), std::to_string(address.port).c_str(),
-                        &hints);
+// Who waits for each name that a thread is looking up.
+struct PendingLookups {
+  std::mutex mutex;
+  std::map<model::Address, std::set<Lookup*>> waiting;
+};
+
+// Never destroyed, since a thread may outlive main().
+PendingLookups& pending_lookups() {
+  static auto& table = *new PendingLookups;
+  return table;
 }
 
-std::vector<SocketAddress> take_results(addrinfo* first) {
-  std::vector<SocketAddress> found;
-  for (const addrinfo* item = first; item != nullptr; item = item->ai_next) {
-    std::memcpy(&found.emplace_back(), item->ai_addr, item->ai_addrlen);
-  }
-  uv_freeaddrinfo(first);
-  return found;
+Error unresolved(const model::Address& address, std::string_view cause) {
+  return {ErrorCode::kUnavailable, fmt::format("cannot resolve {}: {}", address.host, cause)};
 }
 
 }  // namespace
@@ -29,36 +33,61 @@ std::vector<SocketAddress> take_results(addrinfo* first) {
 Result<std::vector<SocketAddress>> resolve_now(const model::Address& address) {
   Loop loop;
   uv_getaddrinfo_t request{};
-  if (const int status = start_lookup(loop.get(), &request, nullptr, address); status < 0) {
-    return Error{ErrorCode::kUnavailable,
-                 fmt::format("cannot resolve {}: {}", address.host, uv_strerror(status))};
+  addrinfo hints{};
+  hints.ai_socktype = SOCK_DGRAM;
+  const int status = uv_getaddrinfo(loop.get(), &request, nullptr, address.host.c_str(),
+                                    std::to_string(address.port).c_str(), &hints);
+  if (status < 0) return unresolved(address, uv_strerror(status));
+  std::vector<SocketAddress> found;
+  for (const addrinfo* item = request.addrinfo; item != nullptr; item = item->ai_next) {
+    std::memcpy(&found.emplace_back(), item->ai_addr, item->ai_addrlen);
   }
-  return take_results(request.addrinfo);
+  uv_freeaddrinfo(request.addrinfo);
+  return found;
 }
 
 Lookup::Lookup(Loop& loop, const model::Address& address, Callback callback)
-    : callback_(std::move(callback)), request_(new uv_getaddrinfo_t{}) {
-  request_->data = this;
-  const auto finish = [](uv_getaddrinfo_t* request, int /*status*/, addrinfo* first) {
-    auto* self = static_cast<Lookup*>(request->data);
-    delete request;
-    const std::vector<SocketAddress> found = take_results(first);
-    if (self == nullptr) return;
-    self->request_ = nullptr;
-    // Moved out, so that the callback may destroy this object.
-    const Callback report = std::move(self->callback_);
-    report(found);
-  };
-  if (start_lookup(loop.get(), request_, finish, address) < 0) {
-    delete request_;
-    request_ = nullptr;
+    : address_(address), callback_(std::move(callback)), wakeup_(loop, [this] { report(); }) {
+  PendingLookups& table = pending_lookups();
+  const std::scoped_lock lock(table.mutex);
+  try {
+    if (!table.waiting.contains(address)) std::thread(resolve_for_all, address).detach();
+    table.waiting[address].insert(this);
+  } catch (const std::system_error& error) {
+    found_ = unresolved(address, error.what());
+    wakeup_.notify();
   }
 }
 
 Lookup::~Lookup() {
-  if (done()) return;
-  request_->data = nullptr;
-  uv_cancel(reinterpret_cast<uv_req_t*>(request_));
+  PendingLookups& table = pending_lookups();
+  const std::scoped_lock lock(table.mutex);
+  if (const auto entry = table.waiting.find(address_); entry != table.waiting.end())
+    entry->second.erase(this);
+}
+
+void Lookup::resolve_for_all(const model::Address& address) {
+  const auto found = [&]() -> Result<std::vector<SocketAddress>> {
+    try {
+      return resolve_now(address);
+    } catch (const std::exception& error) {
+      return unresolved(address, error.what());
+    }
+  }();
+  PendingLookups& table = pending_lookups();
+  const std::scoped_lock lock(table.mutex);
+  for (Lookup* lookup : table.waiting[address]) {
+    lookup->found_ = found;
+    lookup->wakeup_.notify();
+  }
+  table.waiting.erase(address);
+}
+
+void Lookup::report() {
+  std::unique_lock lock(pending_lookups().mutex);
+  const auto found = std::exchange(found_, std::nullopt);
+  lock.unlock();
+  if (found) std::exchange(callback_, nullptr)(*found);
 }
 
 std::optional<SocketAddress> parse_literal(const model::Address& address) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "libs/loop/loop.h"
+#include "libs/loop/handles.h"
 #include "libs/model/address.h"
 #include "libs/model/result.h"
 
@@ -19,21 +19,30 @@ inline const sockaddr* as_sockaddr(const SocketAddress& address) {
 // Blocks. The list is never empty.
 Result<std::vector<SocketAddress>> resolve_now(const model::Address& address);
 
-// One look-up in the background. Destroying it withdraws the callback, which gets an empty list on failure.
+// One look-up in the background. Destroying it withdraws the callback, and never waits.
+//
+// The system's resolver cannot be interrupted, and a loop cannot close while it has work in libuv's pool. So
+// a name is looked up on a thread that nobody waits for, shared by all who ask for it meanwhile.
 class Lookup {
  public:
-  using Callback = std::function<void(const std::vector<SocketAddress>&)>;
+  // It runs on the loop's thread, never inside the constructor, and may destroy this object.
+  using Callback = std::function<void(const Result<std::vector<SocketAddress>>&)>;
 
   Lookup(Loop& loop, const model::Address& address, Callback callback);
   ~Lookup();
   Lookup(const Lookup&) = delete;
   Lookup& operator=(const Lookup&) = delete;
 
-  bool done() const { return request_ == nullptr; }
+  bool done() const { return !callback_; }
 
  private:
+  static void resolve_for_all(const model::Address& address);
+  void report();
+
+  model::Address address_;
   Callback callback_;
-  uv_getaddrinfo_t* request_;  // Freed when libuv is done with it, which may be after this object.
+  std::optional<Result<std::vector<SocketAddress>>> found_;  // Written by the thread, under the table's lock.
+  Wakeup wakeup_;
 };
 
 // The address of an IP literal, which needs no look-up.

@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// SDL's own events about devices belong to the game's queue, so the keeper looks for itself.
+// SDL's own events about devices belong to the game's queue, so the monitor looks for itself.
 constexpr auto kRound = 100ms;
 constexpr auto kRestartEvery = 2s;
 
@@ -25,9 +25,9 @@ auto claims_of(const sdk::Client& client, const sdk::DeviceOptions& options) {
   return claims;
 }
 
-class Keeper final : public sdk::Devices {
+class DeviceMonitor final : public sdk::Devices {
  public:
-  Keeper(std::shared_ptr<Driver> driver, sdk::Client& client, const sdk::DeviceOptions& options)
+  DeviceMonitor(std::shared_ptr<Driver> driver, sdk::Client& client, const sdk::DeviceOptions& options)
       : driver_(std::move(driver)),
         client_(client),
         options_(options),
@@ -49,7 +49,7 @@ class Keeper final : public sdk::Devices {
   void run(const std::stop_token& stop) {
     std::condition_variable_any never;
     while (!stop.stop_requested()) {
-      tend(Clock::now());
+      update_ports(Clock::now());
       play_to_nobody(Clock::now());
       std::unique_lock lock(mutex_);
       never.wait_for(lock, stop, kRound, [] { return false; });
@@ -60,7 +60,7 @@ class Keeper final : public sdk::Devices {
     for (const auto& claim : claims_of(client_, options_)) driver_->claims.erase(claim);
   }
 
-  void tend(Clock::time_point now) {
+  void update_ports(Clock::time_point now) {
     const bool wants_input =
         options_.input && *client_.get("enabled") == "true" && *client_.get("transmit") == "true";
     const std::scoped_lock driver_lock(driver_->mutex);
@@ -119,9 +119,9 @@ Result<std::unique_ptr<Devices>> Devices::open(Client& client, const DeviceOptio
   auto claims = devices::claims_of(client, options);
   if (std::ranges::any_of(claims, [&](const auto& claim) { return (*driver)->claims.contains(claim); }))
     return Error{ErrorCode::kWrongState, "this client's devices are open already; close those first"};
-  std::unique_ptr<Devices> keeper = std::make_unique<devices::Keeper>(*driver, client, options);
+  std::unique_ptr<Devices> monitor = std::make_unique<devices::DeviceMonitor>(*driver, client, options);
   (*driver)->claims.merge(claims);
-  return keeper;
+  return monitor;
 }
 
 }  // namespace wilco::sdk

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "clients/sdk/devices/pulse_probe.h"
 #include "libs/model/text.h"
 
 namespace wilco::devices {
@@ -48,6 +49,11 @@ Driver::~Driver() {
 void Driver::restart() {
   if (open_streams > 0) return;
   if (running_) SDL_QuitSubSystem(SDL_INIT_AUDIO);
+  if (SDL_WasInit(SDL_INIT_AUDIO) == 0 && pulse_would_crash_sdl()) {
+    running_ = false;
+    error_ = "the sound server has no output device, not even a dummy";
+    return;
+  }
   running_ = SDL_InitSubSystem(SDL_INIT_AUDIO) == 0;
   error_ = running_ ? "" : model::printable(SDL_GetError());
   if (!running_) return;

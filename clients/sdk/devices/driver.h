@@ -19,7 +19,8 @@ class Driver {
   static sdk::Result<std::shared_ptr<Driver>> share();
   ~Driver();
 
-  // SDL's device calls are not safe between threads. Hold this for all that follows, and for any Stream.
+  // SDL's device calls are not safe between threads. Hold this for all that follows, and for any
+  // DeviceStream.
   std::mutex mutex;
   int open_streams = 0;
   std::set<std::pair<const sdk::Client*, Direction>> claims;  // Each has one thread to push, or to pull.

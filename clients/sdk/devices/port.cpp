@@ -75,7 +75,7 @@ bool Port::move_to(const std::string& device, Clock::time_point now) {
     failures_[device] = {error.message, now + kRetryAfter};
     return false;
   };
-  auto next = Stream::open(driver_, client_, direction_, device, options_);
+  auto next = DeviceStream::open(driver_, client_, direction_, device, options_);
   if (!next.ok()) return fail(next.error());
   close();
   if (const sdk::Status started = (*next)->start(); !started.ok()) return fail(started.error());

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "clients/sdk/devices/stream.h"
+#include "clients/sdk/devices/device_stream.h"
 
 namespace wilco::devices {
 
@@ -21,7 +21,7 @@ class Port {
   bool is_open() const { return stream_ != nullptr; }
 
  private:
-  struct Failure {
+  struct OpenFailure {
     std::string cause;
     Clock::time_point retry_at;
   };
@@ -36,9 +36,9 @@ class Port {
   sdk::Client& client_;
   Direction direction_;
   sdk::DeviceOptions options_;
-  std::unique_ptr<Stream> stream_;
+  std::unique_ptr<DeviceStream> stream_;
   std::vector<std::string> available_;
-  std::map<std::string, Failure> failures_;  // By device, since the list last changed.
+  std::map<std::string, OpenFailure> failures_;  // By device, since the list last changed.
 };
 
 }  // namespace wilco::devices

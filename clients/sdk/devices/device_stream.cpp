@@ -1,4 +1,4 @@
-#include "clients/sdk/devices/stream.h"
+#include "clients/sdk/devices/device_stream.h"
 
 #include <SDL.h>
 
@@ -12,21 +12,21 @@ constexpr std::chrono::milliseconds kInputBlock{10};
 
 }  // namespace
 
-Stream::Stream(Driver& driver, sdk::Client& client, Direction direction, std::string name,
-               sdk::TalkerSink* talkers)
+DeviceStream::DeviceStream(Driver& driver, sdk::Client& client, Direction direction, std::string name,
+                           sdk::TalkerSink* talkers)
     : driver_(driver), client_(client), direction_(direction), name_(std::move(name)), talkers_(talkers) {
   ++driver_.open_streams;
 }
 
-Stream::~Stream() {
+DeviceStream::~DeviceStream() {
   if (id_ != 0) SDL_CloseAudioDevice(id_);
   --driver_.open_streams;
 }
 
-sdk::Result<std::unique_ptr<Stream>> Stream::open(Driver& driver, sdk::Client& client, Direction direction,
-                                                  const std::string& name,
-                                                  const sdk::DeviceOptions& options) {
-  std::unique_ptr<Stream> stream(new Stream(driver, client, direction, name, options.talkers));
+sdk::Result<std::unique_ptr<DeviceStream>> DeviceStream::open(Driver& driver, sdk::Client& client,
+                                                              Direction direction, const std::string& name,
+                                                              const sdk::DeviceOptions& options) {
+  std::unique_ptr<DeviceStream> stream(new DeviceStream(driver, client, direction, name, options.talkers));
   const bool input = direction == Direction::kInput;
   const auto block = input ? kInputBlock : options.output_block;
   // Stereo for input too: the client's downmix keeps the level of a microphone on one channel of two.
@@ -45,17 +45,17 @@ sdk::Result<std::unique_ptr<Stream>> Stream::open(Driver& driver, sdk::Client& c
   return stream;
 }
 
-sdk::Status Stream::start() {
+sdk::Status DeviceStream::start() {
   WILCO_TRY(direction_ == Direction::kInput ? client_.set_input_format(format_)
                                             : client_.set_output_format(format_));
   SDL_PauseAudioDevice(id_, 0);
   return {};
 }
 
-bool Stream::is_lost() const { return SDL_GetAudioDeviceStatus(id_) == SDL_AUDIO_STOPPED; }
+bool DeviceStream::is_lost() const { return SDL_GetAudioDeviceStatus(id_) == SDL_AUDIO_STOPPED; }
 
-void Stream::on_block(void* self, std::uint8_t* bytes, int size) {
-  const Stream& stream = *static_cast<Stream*>(self);
+void DeviceStream::on_block(void* self, std::uint8_t* bytes, int size) {
+  const DeviceStream& stream = *static_cast<DeviceStream*>(self);
   const std::span pcm(reinterpret_cast<float*>(bytes), size / sizeof(float));
   if (stream.direction_ == Direction::kInput) {
     stream.client_.push(pcm);

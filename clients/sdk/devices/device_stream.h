@@ -8,15 +8,15 @@
 namespace wilco::devices {
 
 // One open device, whose thread calls the client's push() or pull().
-class Stream {
+class DeviceStream {
  public:
   // An empty name is the system's default.
-  static sdk::Result<std::unique_ptr<Stream>> open(Driver& driver, sdk::Client& client, Direction direction,
-                                                   const std::string& name,
-                                                   const sdk::DeviceOptions& options);
-  ~Stream();
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
+  static sdk::Result<std::unique_ptr<DeviceStream>> open(Driver& driver, sdk::Client& client,
+                                                         Direction direction, const std::string& name,
+                                                         const sdk::DeviceOptions& options);
+  ~DeviceStream();
+  DeviceStream(const DeviceStream&) = delete;
+  DeviceStream& operator=(const DeviceStream&) = delete;
 
   // Stop any other stream of this direction first.
   sdk::Status start();
@@ -24,8 +24,8 @@ class Stream {
   const std::string& name() const { return name_; }
 
  private:
-  Stream(Driver& driver, sdk::Client& client, Direction direction, std::string name,
-         sdk::TalkerSink* talkers);
+  DeviceStream(Driver& driver, sdk::Client& client, Direction direction, std::string name,
+               sdk::TalkerSink* talkers);
   static void on_block(void* self, std::uint8_t* bytes, int size);
 
   Driver& driver_;

@@ -1,9 +1,11 @@
 # The toolchain for 64-bit Windows. Libraries are looked for only in CMAKE_FIND_ROOT_PATH, which the caller sets.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR x86_64)
-set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
-set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
-set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
+# GCC 15 or later: the one that `scripts/install windows` fetched, or else the system's.
+set(wilco_tools ${CMAKE_CURRENT_LIST_DIR}/../build/tools/bin)
+find_program(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc HINTS ${wilco_tools} REQUIRED)
+find_program(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++ HINTS ${wilco_tools} REQUIRED)
+find_program(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres HINTS ${wilco_tools} REQUIRED)
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)

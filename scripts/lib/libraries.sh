@@ -13,10 +13,12 @@ root=$PWD
 prefix=${prefix:-$root/build/deps/$1}
 libraries=(opus speexdsp renamenoise)
 case $1 in
-  native) cross=() ;;
+  native) cross=() compiler="" ;;
   windows)
     host=x86_64-w64-mingw32
-    cross=(--toolchain "$root/cmake/mingw-w64.cmake" -DCMAKE_FIND_ROOT_PATH="$prefix")
+    cross=(--toolchain "$root/cmake/mingw-w64.cmake" -DCMAKE_FIND_ROOT_PATH="$prefix"
+      -DCMAKE_POLICY_VERSION_MINIMUM=3.10)
+    compiler=$("$host-gcc" --version)
     libraries+=(openssl libuv1 fmtlib yaml-cpp libogg libvorbis flac libsndfile)
     ;;
   *) echo "error: the target is native or windows, not $1" >&2; exit 2 ;;
@@ -50,8 +52,9 @@ build_renamenoise() {
 build_openssl() {
   local without=(shared module dso engine legacy deprecated tests autoload-config ui-console sock dgram async
     ssl tls dtls cmp cms comp ct ocsp srp srtp ts dh dsa ec2m sm2 sm3 sm4 aria bf blake2 camellia cast chacha
-    cmac des idea md4 mdc2 ocb poly1305 rc2 rc4 rmd160 scrypt seed siphash siv whirlpool)
-  CC=gcc-posix ./Configure mingw64 --cross-compile-prefix="$host-" --prefix="$prefix" --libdir=lib -O2 \
+    cmac des idea md4 mdc2 ocb poly1305 rc2 rc4 rmd160 scrypt seed siphash siv whirlpool
+    apps docs argon2 ml-dsa ml-kem slh-dsa quic thread-pool winstore)
+  ./Configure mingw64 --cross-compile-prefix="$host-" --prefix="$prefix" --libdir=lib -O2 \
     "${without[@]/#/no-}"
   make build_generated
   make -j "$(nproc)" libcrypto.a
@@ -60,24 +63,29 @@ build_openssl() {
 }
 
 build_libuv1() {
-  with_cmake
-  rm -f "$prefix"/{bin,lib}/libuv.dll*
+  with_cmake -DLIBUV_BUILD_SHARED=OFF
   cp "$prefix"/lib/pkgconfig/libuv{-static,}.pc
 }
 
 build_fmtlib() { with_cmake -DFMT_DOC=OFF -DFMT_TEST=OFF; }
-build_yaml-cpp() { with_cmake -DYAML_CPP_BUILD_TOOLS=OFF -DYAML_CPP_BUILD_CONTRIB=OFF -DYAML_CPP_BUILD_TESTS=OFF; }
+
+# 0.8 forgets to include <cstdint>.
+build_yaml-cpp() {
+  with_cmake -DYAML_CPP_BUILD_TOOLS=OFF -DYAML_CPP_BUILD_CONTRIB=OFF -DYAML_CPP_BUILD_TESTS=OFF \
+    -DCMAKE_CXX_FLAGS="-DYAML_CPP_STATIC_DEFINE -include cstdint"
+}
 
 build_libogg() {
   ./configure --host="$host" --prefix="$prefix" --disable-shared --disable-dependency-tracking \
-    --disable-maintainer-mode CC="$host-gcc-posix" CFLAGS=-O2
+    --disable-maintainer-mode CFLAGS=-O2
   make -j "$(nproc)" install
 }
 
 build_libvorbis() { with_cmake; }
 
 build_flac() {
-  with_cmake -DBUILD_CXXLIBS=OFF -DBUILD_PROGRAMS=OFF -DBUILD_EXAMPLES=OFF -DBUILD_DOCS=OFF -DINSTALL_MANPAGES=OFF
+  with_cmake -DBUILD_CXXLIBS=OFF -DBUILD_PROGRAMS=OFF -DBUILD_EXAMPLES=OFF -DBUILD_DOCS=OFF -DINSTALL_MANPAGES=OFF \
+    -DENABLE_MULTITHREADING=OFF
 }
 
 build_libsndfile() {
@@ -96,9 +104,10 @@ copy_headers() {
   done
 }
 
-# A library is built again when its pin or its recipe has changed.
+# A library is built again when its pin, its recipe or the cross compiler has changed.
 recipe_of() {
-  { pin_of "$1" && declare -f with_cmake "build_$1" && find cmake/libraries -name "$1.cmake" -exec cat {} +; } | sha256sum
+  { printf %s "$compiler" && pin_of "$1" && declare -f with_cmake "build_$1" &&
+    find cmake/libraries -name "$1.cmake" -exec cat {} +; } | sha256sum
 }
 
 build_library() {
@@ -106,6 +115,7 @@ build_library() {
   "build_$1"
   local licence=debian/copyright
   [ -e $licence ] || licence=COPYING
+  [ -e $licence ] || licence=LICENSE
   cp $licence "$prefix/share/licenses/$1.txt"
 }
 

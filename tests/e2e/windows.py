@@ -107,6 +107,12 @@ def test_a_c_program_talks_through_the_dll(cluster, package, speech_file, tmp_pa
     assert "said" in expect_heard(cluster, speech_file, lambda token: run(*WINE, program, token, speech_file))
 
 
+def test_the_dll_stays_loaded_and_leaves_its_host_as_it_was(package):
+    program = package / "bin/unload.exe"
+    run("x86_64-w64-mingw32-gcc", ROOT / "tests/e2e/consumers/unload.c", "-o", program)
+    assert run(*WINE, program).split() == ["same-error-mode=1", "same-handler=1", "still-loaded=1"]
+
+
 def test_the_dll_exports_only_its_own_symbols(package):
     table = run("x86_64-w64-mingw32-objdump", "-p", package / "bin/wilco.dll").split("Pointer] Table")[-1]
     names = re.findall(r"\] +(\w+)$", table.split("\n\n")[0], re.MULTILINE)

@@ -67,7 +67,8 @@ void Bot::handle_events() {
 
 void Bot::on(const sdk::Connected& /*event*/) {
   if (std::exchange(connected_, true)) return;
-  if (script_.mic) client_.set_key(sdk::Key::kPrimary, client_.settings().key_mode == sdk::KeyMode::kPtt);
+  if (!script_.mic.empty())
+    client_.set_key(sdk::Key::kPrimary, client_.settings().key_mode == sdk::KeyMode::kPtt);
   if (!script_.say) return;
   const auto speech = client_.say({script_.net, *script_.say, script_.text});
   if (speech.ok()) return;
@@ -85,7 +86,7 @@ void Bot::on(const sdk::Disconnected& event) {
 
 void Bot::on(const sdk::Refused& event) {
   refused_ = event;
-  if (script_.mic && event.reason != sdk::Refusal::kBusy) {
+  if (!script_.mic.empty() && event.reason != sdk::Refusal::kBusy) {
     done_speaking(kRefused, "refused: " + explain(event.reason, event.net));
   }
 }
@@ -102,21 +103,21 @@ void Bot::on(const sdk::SpeechEnded& event) {
 }
 
 void Bot::feed_mic() {
-  if (!script_.mic || !connected_) return;
-  const std::span<const float> pcm = script_.mic->samples();
-  const std::size_t channels = script_.mic->channels();
-  std::array<float, 2 * kPeriodFrames> block{};
-  const auto rest = pcm.subspan(std::min(mic_position_, pcm.size()));
-  std::copy_n(rest.begin(), std::min(rest.size(), channels * kPeriodFrames), block.begin());
-  if (rest.empty()) client_.release_keys();
-  client_.push(std::span<const float>(block).first(channels * kPeriodFrames));
-  mic_position_ += channels * kPeriodFrames;
+  if (script_.mic.empty() || !connected_) return;
+  const std::size_t channels = script_.mic.size();
+  const std::size_t length = script_.mic.front().samples().size();
+  std::vector<float> block(channels * kPeriodFrames);
+  for (std::size_t i = 0; i < block.size() && mic_position_ + i / channels < length; ++i)
+    block[i] = script_.mic[i % channels].samples()[mic_position_ + i / channels];
+  if (mic_position_ >= length) client_.release_keys();
+  client_.push(block);
+  mic_position_ += kPeriodFrames;
 
-  if (mic_position_ < pcm.size() + channels * kMicTail) return;
+  if (mic_position_ < length + kMicTail) return;
   const sdk::Settings settings = client_.settings();
   const bool never_closes = settings.key_mode == sdk::KeyMode::kOpen && !settings.vad;
   if (!never_closes && !client_.hud().transmitting_on.empty()) return;
-  script_.mic.reset();
+  script_.mic.clear();
   if (refused_ && !granted_) {
     done_speaking(kRefused, "refused: " + explain(refused_->reason, refused_->net));
   } else {

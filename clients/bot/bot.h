@@ -11,9 +11,9 @@ namespace wilco::bot {
 
 enum ExitCode : int { kSuccess = 0, kFailure = 1, kBadUsage = 2, kRefused = 3 };
 
-struct Script {
+struct BotScript {
   std::optional<sdk::Sound> say;
-  std::optional<sdk::Sound> mic;
+  std::vector<sdk::Sound> mic;  // One for each channel.
   std::string net;
   std::string text;
   std::optional<sdk::WavWriter> recording;
@@ -26,7 +26,7 @@ void complain(std::string_view message);
 // Plays the parts of a sound card and a player, for a client that has begun to join.
 class Bot {
  public:
-  Bot(sdk::Client& client, Script script) : client_(client), script_(std::move(script)) {}
+  Bot(sdk::Client& client, BotScript script) : client_(client), script_(std::move(script)) {}
 
   ExitCode run(const std::atomic<bool>& interrupted);
 
@@ -48,7 +48,7 @@ class Bot {
   void done_speaking(ExitCode code, std::string_view message = {});
 
   sdk::Client& client_;
-  Script script_;
+  BotScript script_;
   bool connected_ = false;  // Ever.
   bool gone_ = false;
   bool granted_ = false;  // Ever.

@@ -17,7 +17,7 @@ namespace {
 
 std::atomic<bool> interrupted = false;
 
-struct Arguments {
+struct BotArguments {
   std::string token_file;
   std::string say;
   std::string mic;
@@ -31,10 +31,10 @@ struct Arguments {
 // Ends the program before it has joined.
 using BadInput = ResultError;
 
-void declare(CLI::App& app, Arguments& arguments) {
+void declare(CLI::App& app, BotArguments& arguments) {
   app.set_version_flag("--version", WILCO_VERSION);
   app.add_option("--token-file", arguments.token_file, "The join token; - is standard input")->required();
-  auto* say = app.add_option("--say", arguments.say, "Speak a sound file as it is");
+  auto* say = app.add_option("--say", arguments.say, "Speak a sound file as it is; - is standard input");
   app.add_option("--mic", arguments.mic, "Feed a sound file through the capture chain")->excludes(say);
   app.add_option("--net", arguments.net, "The net to speak on (default: the room's default)");
   app.add_option("--text", arguments.text, "The subtitle of --say")->needs(say);
@@ -56,24 +56,31 @@ sdk::Settings read_settings(const std::vector<std::string>& assignments) {
   return settings;
 }
 
-Script read_script(const Arguments& arguments, const sdk::Settings& settings) {
-  Script script{.net = arguments.net, .text = arguments.text};
+BotScript read_script(const BotArguments& arguments, const sdk::Settings& settings) {
+  BotScript script{.net = arguments.net, .text = arguments.text};
   if (arguments.seconds) {
     if (!(*arguments.seconds > 0)) throw BadInput("--seconds must be more than 0");
     script.length = std::chrono::duration<double>(*arguments.seconds);
   }
+  if (arguments.token_file == "-" && (arguments.say == "-" || arguments.mic == "-"))
+    throw BadInput("the token and the sound cannot both come from standard input");
   if (!arguments.say.empty()) script.say = or_throw(sdk::load_sound(model::path_from_utf8(arguments.say)));
-  if (!arguments.mic.empty()) script.mic = or_throw(sdk::load_sound(model::path_from_utf8(arguments.mic)));
-  if ((script.say || script.mic) && !script.length && !(settings.enabled && settings.transmit)) {
+  if (!arguments.mic.empty())
+    script.mic = or_throw(sdk::load_sound_channels(model::path_from_utf8(arguments.mic)));
+  if (!script.mic.empty() && settings.input_channel > std::ssize(script.mic)) {
+    throw BadInput(fmt::format("input_channel is {}, but the file for --mic has only {}",
+                               settings.input_channel, script.mic.size()));
+  }
+  if ((script.say || !script.mic.empty()) && !script.length && !(settings.enabled && settings.transmit)) {
     throw BadInput("nothing can be said with the setting enabled or transmit false");
   }
   return script;
 }
 
-ExitCode run(const Arguments& arguments) {
+ExitCode run(const BotArguments& arguments) {
   sdk::ClientOptions options{.settings = read_settings(arguments.settings)};
-  Script script = read_script(arguments, options.settings);
-  if (script.mic) options.input.channels = script.mic->channels();
+  BotScript script = read_script(arguments, options.settings);
+  if (!script.mic.empty()) options.input.channels = static_cast<int>(script.mic.size());
   const auto client = or_throw(sdk::Client::create(options));
   or_throw(client->join(or_throw(read_token_file(arguments.token_file))));
   or_throw(client->select_net(arguments.net));
@@ -90,7 +97,7 @@ ExitCode run(const Arguments& arguments) {
 // The arguments are UTF-8.
 int run_command_line(int argc, const char* const* argv) {
   CLI::App app("A headless Wilco client. It prints what happens as one JSON object a line.", "wilco-bot");
-  Arguments arguments;
+  BotArguments arguments;
   declare(app, arguments);
   try {
     app.parse(argc, argv);

@@ -16,9 +16,9 @@ namespace {
 constexpr const char* kNet = "atc";
 
 // Any engine will do that turns text into samples.
-class Voice {
+class Synthesiser {
  public:
-  Voice() : rate_(espeak_Initialize(AUDIO_OUTPUT_SYNCHRONOUS, 0, nullptr, espeakINITIALIZE_DONT_EXIT)) {
+  Synthesiser() : rate_(espeak_Initialize(AUDIO_OUTPUT_SYNCHRONOUS, 0, nullptr, espeakINITIALIZE_DONT_EXIT)) {
     if (rate_ <= 0 || espeak_SetVoiceByName("en") != EE_OK)
       throw std::runtime_error("eSpeak NG did not start");
     espeak_SetSynthCallback([](short* samples, int count, espeak_EVENT* events) {
@@ -70,7 +70,7 @@ class Tower {
   }
 
   Client& radio_;
-  const Voice voice_;
+  const Synthesiser voice_;
   const std::chrono::seconds runway_time_;
   std::deque<Talker> queue_;
   Clock::time_point runway_free_;

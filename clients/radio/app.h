@@ -9,7 +9,7 @@ namespace wilco::radio {
 // The program's loop: events to the radio, and the radio's state to the window.
 class App {
  public:
-  App(Window& window, Radio& radio, World& world, SettingsStore& store, TokenField token)
+  App(Window& window, DesktopRadio& radio, DemoWorld& world, SettingsStore& store, TokenField token)
       : window_(window), radio_(radio), world_(world), store_(store), token_(std::move(token)) {}
 
   // Until the window is closed, or SIGINT or SIGTERM.
@@ -25,8 +25,8 @@ class App {
   void draw();
 
   Window& window_;
-  Radio& radio_;
-  World& world_;
+  DesktopRadio& radio_;
+  DemoWorld& world_;
   SettingsStore& store_;
   TokenField token_;
   Screen screen_ = Screen::kJoin;

@@ -17,13 +17,13 @@ void set_talk_key(SDL_Scancode key, bool down, sdk::Client& client) {
 
 std::string key_label(SDL_Scancode key) { return SDL_GetKeyName(SDL_GetKeyFromScancode(key)); }
 
-void toggle_layer(Radio& radio, const LayerKey& layer) {
+void toggle_layer(DesktopRadio& radio, const LayerKey& layer) {
   sdk::Settings next = radio.settings;
   next.layers.*layer.is_on = !(next.layers.*layer.is_on);
   radio.change(next);
 }
 
-void handle_radio_keys(const SDL_Event& event, bool typing, Radio& radio) {
+void handle_radio_keys(const SDL_Event& event, bool typing, DesktopRadio& radio) {
   // The release of a key that is down now will go to another window.
   if (event.type == SDL_WINDOWEVENT && event.window.event == SDL_WINDOWEVENT_FOCUS_LOST)
     radio.client->release_keys();
@@ -41,7 +41,7 @@ void handle_radio_keys(const SDL_Event& event, bool typing, Radio& radio) {
   }
 }
 
-bool walk(World& world, std::chrono::duration<double> elapsed) {
+bool walk(DemoWorld& world, std::chrono::duration<double> elapsed) {
   const Uint8* down = SDL_GetKeyboardState(nullptr);
   const int ahead = (down[SDL_SCANCODE_W] | down[SDL_SCANCODE_UP]) -  //
                     (down[SDL_SCANCODE_S] | down[SDL_SCANCODE_DOWN]);

@@ -26,12 +26,12 @@ inline constexpr std::array<LayerKey, 4> kLayerKeys{{{SDL_SCANCODE_1, "Voice", &
 // What is printed on that key.
 std::string key_label(SDL_Scancode key);
 
-void toggle_layer(Radio& radio, const LayerKey& layer);
+void toggle_layer(DesktopRadio& radio, const LayerKey& layer);
 
 // While `typing`, presses are ignored and releases still count.
-void handle_radio_keys(const SDL_Event& event, bool typing, Radio& radio);
+void handle_radio_keys(const SDL_Event& event, bool typing, DesktopRadio& radio);
 
 // Returns whether the listener is on the move.
-bool walk(World& world, std::chrono::duration<double> elapsed);
+bool walk(DemoWorld& world, std::chrono::duration<double> elapsed);
 
 }  // namespace wilco::radio

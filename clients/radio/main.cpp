@@ -8,7 +8,7 @@
 namespace wilco::radio {
 namespace {
 
-struct Arguments {
+struct RadioArguments {
   std::string token_file;
   std::string settings;
   std::string station;
@@ -29,7 +29,7 @@ int refuse(std::string_view cause, int exit_code) {
   return exit_code;
 }
 
-int run(const Arguments& arguments) {
+int run(const RadioArguments& arguments) {
   TokenField token;
   if (!arguments.token_file.empty() && !token.read_file(arguments.token_file)) {
     // Not its name, which may be a token given in its place.
@@ -44,10 +44,10 @@ int run(const Arguments& arguments) {
 
   Window window(arguments.scale);
   SettingsStore store(arguments.settings);
-  const auto made = Radio::create(store.saved());
+  const auto made = DesktopRadio::create(store.saved());
   if (!made.ok()) return refuse(made.error().message, 1);
-  Radio& radio = **made;
-  World world(*radio.client, std::move(station));
+  DesktopRadio& radio = **made;
+  DemoWorld world(*radio.client, std::move(station));
   if (!arguments.token_file.empty()) radio.join(token.secret());
   App(window, radio, world, store, std::move(token)).run();
   return 0;
@@ -58,7 +58,7 @@ int run(const Arguments& arguments) {
 
 int main(int argc, char** argv) {
   using namespace wilco::radio;
-  Arguments arguments{.settings = usual_settings_path().string()};
+  RadioArguments arguments{.settings = usual_settings_path().string()};
   CLI::App app("Wilco's desktop client. Paste a token, and hold V to talk.", "wilco-radio");
   app.set_version_flag("--version", WILCO_VERSION);
   app.add_option("--token-file", arguments.token_file, "Join with this token at once; - is standard input");

@@ -35,17 +35,17 @@ const std::string& name_of(const sdk::Talker& talker) {
                                                                                  : talker.callsign;
 }
 
-sdk::Result<std::unique_ptr<Radio>> Radio::create(const sdk::Settings& settings) {
+sdk::Result<std::unique_ptr<DesktopRadio>> DesktopRadio::create(const sdk::Settings& settings) {
   auto client = sdk::Client::create({.settings = settings});
   if (!client.ok()) return client.error();
-  std::unique_ptr<Radio> radio(new Radio(*std::move(client)));
+  std::unique_ptr<DesktopRadio> radio(new DesktopRadio(*std::move(client)));
   auto devices = sdk::Devices::open(*radio->client);
   if (!devices.ok()) return devices.error();
   radio->devices_ = *std::move(devices);
   return radio;
 }
 
-void Radio::update(Clock::time_point now) {
+void DesktopRadio::update(Clock::time_point now) {
   now_ = now;
   while (const auto event = client->poll_event()) std::visit([this](const auto& each) { on(each); }, *event);
   hud = client->hud();
@@ -60,13 +60,13 @@ void Radio::update(Clock::time_point now) {
   }
 }
 
-void Radio::join(std::string_view token) {
+void DesktopRadio::join(std::string_view token) {
   const sdk::Status joined = client->join(token);
   join_error = joined.ok() ? "" : joined.error().message;
   if (!joined.ok()) log("token", join_error);
 }
 
-void Radio::change(const sdk::Settings& next) {
+void DesktopRadio::change(const sdk::Settings& next) {
   if (const sdk::Status changed = client->set_settings(next); changed.ok()) {
     settings = next;
   } else {
@@ -74,61 +74,61 @@ void Radio::change(const sdk::Settings& next) {
   }
 }
 
-void Radio::cycle_net() {
+void DesktopRadio::cycle_net() {
   client->cycle_net();
   if (client->hud().selected_net != hud.selected_net) beep(1320, 35ms);
 }
 
-void Radio::set_mic_test(bool on) {
+void DesktopRadio::set_mic_test(bool on) {
   if (on == mic_test_) return;
   mic_test_ = on;
   client->set_mic_test(on);
 }
 
-std::string Radio::net_name(const std::string& id) const {
+std::string DesktopRadio::net_name(const std::string& id) const {
   const auto found = std::ranges::find(nets, id, &sdk::Net::id);
   return found != nets.end() ? found->name : id;
 }
 
-void Radio::on(const sdk::Connected& event) {
+void DesktopRadio::on(const sdk::Connected& event) {
   in_room_ = true;
   relay = event.relay;
   next_measure_ = now_;
   log("connected", relay);
 }
 
-void Radio::on(const sdk::Reconnecting& /*event*/) { log("reconnecting", relay); }
+void DesktopRadio::on(const sdk::Reconnecting& /*event*/) { log("reconnecting", relay); }
 
-void Radio::on(const sdk::Disconnected& event) {
+void DesktopRadio::on(const sdk::Disconnected& event) {
   in_room_ = false;
   nets.clear();
   if (event.reason != sdk::DisconnectReason::kLeft) join_error = why_disconnected(event);
   log("disconnected", to_string(event.reason));
 }
 
-void Radio::on(const sdk::NetsChanged& /*event*/) { nets = client->nets(); }
+void DesktopRadio::on(const sdk::NetsChanged& /*event*/) { nets = client->nets(); }
 
-void Radio::on(const sdk::TransmissionStarted& event) {
+void DesktopRadio::on(const sdk::TransmissionStarted& event) {
   calls.push_front({event.talker, net_name(event.talker.net), std::chrono::system_clock::now()});
   if (calls.size() > kMostCalls) calls.pop_back();
 }
 
-void Radio::on(const sdk::TransmissionEnded& event) {
-  for (Call& call : calls) {
+void DesktopRadio::on(const sdk::TransmissionEnded& event) {
+  for (HeardCall& call : calls) {
     if (call.talker.transmission == event.talker.transmission) call.ended = now_;
   }
 }
 
-void Radio::on(const sdk::Granted& /*event*/) { refused.reset(); }
+void DesktopRadio::on(const sdk::Granted& /*event*/) { refused.reset(); }
 
-void Radio::on(const sdk::Refused& event) {
+void DesktopRadio::on(const sdk::Refused& event) {
   refused = event;
   refused_until_ = now_ + 3s;
   beep(330, 160ms);
   log("refused", to_string(event.reason));
 }
 
-void Radio::beep(float hz, std::chrono::milliseconds length) {
+void DesktopRadio::beep(float hz, std::chrono::milliseconds length) {
   if (const auto tone = sdk::Sound::tone(hz, length); tone.ok())
     (void)client->play(*tone, {.layer = sdk::Layer::kUi, .gain = 0.3F});
 }

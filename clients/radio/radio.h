@@ -10,7 +10,7 @@ namespace wilco::radio {
 using Clock = std::chrono::steady_clock;
 
 // A transmission that was heard, or is being heard.
-struct Call {
+struct HeardCall {
   sdk::Talker talker;
   std::string net_name;
   std::chrono::system_clock::time_point began;
@@ -21,9 +21,9 @@ struct Call {
 const std::string& name_of(const sdk::Talker& talker);
 
 // All that a game does to have a radio: a client, its devices, and its events read once a frame.
-class Radio {
+class DesktopRadio {
  public:
-  static sdk::Result<std::unique_ptr<Radio>> create(const sdk::Settings& settings);
+  static sdk::Result<std::unique_ptr<DesktopRadio>> create(const sdk::Settings& settings);
 
   void update(Clock::time_point now);
   void join(std::string_view token);
@@ -46,11 +46,12 @@ class Radio {
   std::string relay;
   std::chrono::milliseconds round_trip{};
   std::string join_error;
-  std::deque<Call> calls;               // Newest first.
+  std::deque<HeardCall> calls;          // Newest first.
   std::optional<sdk::Refused> refused;  // It stays a while, to be read after a short press.
 
  private:
-  explicit Radio(std::unique_ptr<sdk::Client> made) : client(std::move(made)), settings(client->settings()) {}
+  explicit DesktopRadio(std::unique_ptr<sdk::Client> made)
+      : client(std::move(made)), settings(client->settings()) {}
 
   void on(const sdk::Connected& event);
   void on(const sdk::Reconnecting& event);

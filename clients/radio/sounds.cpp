@@ -8,9 +8,9 @@ namespace wilco::radio {
 namespace {
 
 // A mono loop, made of struck notes.
-class Track {
+class SynthTrack {
  public:
-  explicit Track(double seconds) : pcm_(static_cast<std::size_t>(seconds * sdk::kSampleRate)) {}
+  explicit SynthTrack(double seconds) : pcm_(static_cast<std::size_t>(seconds * sdk::kSampleRate)) {}
 
   // A sine that dies away. Past the end it rings on at the start, so that a loop has no seam.
   void strike(double at, double hz, double level, double decay_s) {
@@ -50,14 +50,14 @@ class Track {
 }  // namespace
 
 sdk::Sound clock_loop() {
-  Track track(1.6);
+  SynthTrack track(1.6);
   track.knock(0, 1900, 0.9);
   track.knock(0.8, 1450, 0.9);
   return track.sound();
 }
 
 sdk::Sound dice_roll() {
-  Track track(1);
+  SynthTrack track(1);
   for (const double die : {0.0, 1.0}) {
     double at = 0.03 * die;
     for (int bounce = 0; bounce < 9; ++bounce) {
@@ -73,7 +73,7 @@ sdk::Sound music_loop() {
   constexpr std::array<std::array<int, 4>, 4> kChords{
       {{57, 64, 67, 72}, {53, 60, 64, 69}, {48, 60, 64, 67}, {55, 62, 67, 71}}};
   constexpr std::array kArpeggio{0, 1, 2, 3, 2, 3, 1, 2};
-  Track track(kBeat * kChords.size() * kArpeggio.size());
+  SynthTrack track(kBeat * kChords.size() * kArpeggio.size());
   double at = 0;
   for (const auto& chord : kChords) {
     track.pluck(at, chord[0] - 12, 0.2, 0.9);

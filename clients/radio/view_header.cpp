@@ -16,7 +16,7 @@ void draw_tab(Box& row, const char* label, Screen target, Screen& screen) {
   if (open) fill(tab.cut_bottom(2).inset(14, 0), colour::kAmber, 0);
 }
 
-std::pair<std::string, Colour> connection_summary(const Radio& radio) {
+std::pair<std::string, Colour> connection_summary(const DesktopRadio& radio) {
   switch (radio.hud.state) {
     case sdk::VoiceState::kOn:
       if (radio.round_trip.count() == 0) return {radio.relay, colour::kGreen};
@@ -48,7 +48,7 @@ void draw_notice(Box& page, Colour colour, std::string_view headline, std::strin
 
 }  // namespace
 
-void draw_header(Box box, Radio& radio, Screen& screen) {
+void draw_header(Box box, DesktopRadio& radio, Screen& screen) {
   Box brand = box.cut_left(kColumnWidth, kGap - 14 + kPadding);
   draw_emblem(brand.cut_left(44, 2).centre(), 13, colour::kAmber);
   brand.cut_left(text(brand, "Wilco", Type::kTitle, colour::kText), 7);
@@ -67,7 +67,7 @@ void draw_header(Box box, Radio& radio, Screen& screen) {
   if (radio.in_room()) text(box, radio.hud.callsign, Type::kStrong, colour::kText, Align::kRight);
 }
 
-void draw_notices(Box& page, const Radio& radio, const SettingsStore& store) {
+void draw_notices(Box& page, const DesktopRadio& radio, const SettingsStore& store) {
   if (!store.problem().empty()) {
     draw_notice(page, colour::kRed,
                 store.never_loaded()

@@ -10,7 +10,12 @@ namespace {
 
 constexpr std::size_t kTalkerRows = 3;
 
-std::string why_refused(const sdk::Refused& refused, const Radio& radio) {
+bool may_speak_on(const std::string& id, const DesktopRadio& radio) {
+  return std::ranges::any_of(radio.nets,
+                             [&](const sdk::Net& net) { return net.id == id && net.can_transmit; });
+}
+
+std::string why_refused(const sdk::Refused& refused, const DesktopRadio& radio) {
   const std::string net = radio.net_name(refused.net);
   switch (refused.reason) {
     case sdk::Refusal::kBusy:
@@ -18,7 +23,8 @@ std::string why_refused(const sdk::Refused& refused, const Radio& radio) {
     case sdk::Refusal::kMuted:
       return "Refused: the server has muted you";
     case sdk::Refusal::kNotMember:
-      return "Refused: you are not on " + net;
+      return may_speak_on(refused.net, radio) ? "Not sent: " + net + " has changed; press again"
+                                              : "Refused: you are not on " + net;
     case sdk::Refusal::kVoiceOff:
       return "Refused: voice is off on the server";
     default:
@@ -27,12 +33,12 @@ std::string why_refused(const sdk::Refused& refused, const Radio& radio) {
 }
 
 // What the player most needs to know. Empty if all is ready.
-std::pair<std::string, Colour> hud_status(const Radio& radio) {
+std::pair<std::string, Colour> hud_status(const DesktopRadio& radio) {
   const sdk::Hud& hud = radio.hud;
   if (radio.mic_test()) return {"Microphone test: only you hear it", colour::kAmber};
   if (hud.state == sdk::VoiceState::kNotJoined || hud.state == sdk::VoiceState::kDisconnected)
     return {"Not in a room", colour::kDim};
-  if (hud.state != sdk::VoiceState::kOn) return {capitalised(hud.message), colour::kAmber};
+  if (!hud.message.empty()) return {capitalised(hud.message), colour::kAmber};
   if (radio.refused) return {why_refused(*radio.refused, radio), colour::kAmber};
   if (hud.transmitting()) return {"Transmitting on " + radio.net_name(hud.transmitting_on), colour::kRed};
   if (hud.muted) return {"The server has muted you; you still hear", colour::kAmber};
@@ -43,7 +49,7 @@ std::pair<std::string, Colour> hud_status(const Radio& radio) {
   return {};
 }
 
-void draw_status(Box row, const Radio& radio) {
+void draw_status(Box row, const DesktopRadio& radio) {
   if (const auto [status, colour] = hud_status(radio); !status.empty()) {
     text(row, status, Type::kSmall, colour);
     return;
@@ -54,7 +60,7 @@ void draw_status(Box row, const Radio& radio) {
 }
 
 // Beside a lit TX light stands the net that is really keyed.
-void draw_net_name(Box box, const Radio& radio) {
+void draw_net_name(Box box, const DesktopRadio& radio) {
   const sdk::Hud& hud = radio.hud;
   const bool elsewhere = !hud.transmitting_on.empty() && hud.transmitting_on != hud.selected_net;
   text(box.cut_top(16, 2), elsewhere ? "KEYED NET" : "SELECTED NET", Type::kLabel, colour::kDim);
@@ -84,7 +90,7 @@ void draw_tx_light(ImVec2 centre, const sdk::Hud& hud) {
   text({centre.x - 20, centre.y - 20, 40, 40}, "TX", Type::kStrong, letters, Align::kCentre);
 }
 
-void draw_on_air(Box box, const Radio& radio) {
+void draw_on_air(Box box, const DesktopRadio& radio) {
   const auto& talkers = radio.hud.on_air;
   Box heading = box.cut_top(16, 4);
   text(heading, "ON THE AIR", Type::kLabel, colour::kDim);
@@ -108,21 +114,21 @@ void draw_on_air(Box box, const Radio& radio) {
 }
 
 // Words stay after the speech, for as long as they take to read.
-bool is_subtitled(const Call& call, Clock::time_point now) {
+bool is_subtitled(const HeardCall& call, Clock::time_point now) {
   const auto linger =
       std::chrono::milliseconds(1500 + 30 * std::min<std::size_t>(call.talker.text.size(), 200));
   return !call.talker.subtitle.empty() && (!call.ended || now < *call.ended + linger);
 }
 
 // The newest come first, and share the lines.
-void draw_subtitles(Box box, const Radio& radio, Clock::time_point now) {
+void draw_subtitles(Box box, const DesktopRadio& radio, Clock::time_point now) {
   fill(box, colour::kCard, 10);
   Box rest = box.inset(kPadding, 8);
   const float line = height_of({""}, Type::kSmall);
   auto waiting =
-      std::ranges::count_if(radio.calls, [&](const Call& call) { return is_subtitled(call, now); });
+      std::ranges::count_if(radio.calls, [&](const HeardCall& call) { return is_subtitled(call, now); });
   if (waiting == 0) text(rest.cut_top(line), "Subtitles appear here.", Type::kSmall, colour::kFaint);
-  for (const Call& call : radio.calls) {
+  for (const HeardCall& call : radio.calls) {
     if (rest.h < line) break;
     if (!is_subtitled(call, now)) continue;
     const auto share = static_cast<std::size_t>(std::floor(rest.h / line) / static_cast<float>(waiting--));
@@ -134,7 +140,7 @@ void draw_subtitles(Box box, const Radio& radio, Clock::time_point now) {
 
 }  // namespace
 
-void draw_hud(Box& column, const Radio& radio, Clock::time_point now) {
+void draw_hud(Box& column, const DesktopRadio& radio, Clock::time_point now) {
   if (radio.settings.subtitles) draw_subtitles(column.cut_bottom(106, kGap), radio, now);
   Box inside = card(column.cut_bottom(232, kGap));
   const sdk::Hud& hud = radio.hud;

@@ -20,7 +20,7 @@ void draw_token_field(Box field, std::size_t size, bool wrong) {
 
 }  // namespace
 
-JoinAction draw_join(Box page, const Radio& radio, std::size_t token_size) {
+JoinAction draw_join(Box page, const DesktopRadio& radio, std::size_t token_size) {
   Box form = card(page).middle(480, 350);
   draw_emblem(form.cut_top(56, 14).centre(), 32, colour::kAmber);
   text(form.cut_top(36, 6), "Paste a token and talk", Type::kHuge, colour::kText, Align::kCentre);

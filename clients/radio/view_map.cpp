@@ -14,7 +14,8 @@ constexpr std::array kLayerColours{colour::kGreen, colour::kBlue, colour::kViole
 struct Projection {
   explicit Projection(Box box)
       : origin(box.centre()),
-        scale(static_cast<float>(std::min(box.w / 2 / World::kCorner.x, box.h / 2 / World::kCorner.z))) {}
+        scale(static_cast<float>(
+            std::min(box.w / 2 / DemoWorld::kCorner.x, box.h / 2 / DemoWorld::kCorner.z))) {}
 
   ImVec2 point(Spot spot) const {
     return {std::round(origin.x + static_cast<float>(spot.x) * scale),
@@ -58,8 +59,8 @@ void draw_die(ImVec2 at, int face, Colour colour) {
 }
 
 // Draws its reach and its name, and returns the colour for its icon.
-Colour draw_thing(const Thing& thing, std::size_t layer, const Projection& map, const Radio& radio,
-                  const World& world) {
+Colour draw_thing(const Thing& thing, std::size_t layer, const Projection& map, const DesktopRadio& radio,
+                  const DemoWorld& world) {
   const bool on = radio.settings.layers.*kLayerKeys.at(layer).is_on;
   const bool heard = on && world.is_in_earshot(thing);
   const Colour colour = on ? kLayerColours.at(layer) : colour::kFaint;
@@ -83,7 +84,7 @@ void draw_station_status(Box line, const sdk::StationStatus& status) {
   }
 }
 
-void draw_listener(const Projection& map, const World& world) {
+void draw_listener(const Projection& map, const DemoWorld& world) {
   const ImVec2 at = map.point(world.listener());
   const auto heading = static_cast<float>(std::atan2(world.facing().z, world.facing().x));
   for (const float reach : {52.0F, 36.0F, 22.0F}) {
@@ -95,7 +96,7 @@ void draw_listener(const Projection& map, const World& world) {
   dot(at, 6.5F, colour::kAmber);
 }
 
-void draw_plan(Box box, const Radio& radio, World& world) {
+void draw_plan(Box box, const DesktopRadio& radio, DemoWorld& world) {
   const Projection map(box.inset(6, 6));
   const Touch state = touch(box, "map");
   if (state.held) world.move_to(map.spot(ImGui::GetMousePos()));
@@ -104,18 +105,18 @@ void draw_plan(Box box, const Radio& radio, World& world) {
   fill(box, colour::kBackground, 8);
   canvas().PushClipRect(box.min(), box.max(), true);
   draw_grid(box, map);
-  draw_clock_face(map.point(World::kClock.spot), draw_thing(World::kClock, 1, map, radio, world));
-  draw_emblem(map.point(World::kStation.spot), 13, draw_thing(World::kStation, 2, map, radio, world));
+  draw_clock_face(map.point(DemoWorld::kClock.spot), draw_thing(DemoWorld::kClock, 1, map, radio, world));
+  draw_emblem(map.point(DemoWorld::kStation.spot), 13, draw_thing(DemoWorld::kStation, 2, map, radio, world));
   if (const auto status = world.station_status()) draw_station_status(box.inset(10, 6).cut_top(18), *status);
-  const ImVec2 table = map.point(World::kDice.spot);
-  const Colour dice = draw_thing(World::kDice, 3, map, radio, world);
+  const ImVec2 table = map.point(DemoWorld::kDice.spot);
+  const Colour dice = draw_thing(DemoWorld::kDice, 3, map, radio, world);
   draw_die({table.x - 8, table.y - 3}, world.dice()[0], dice);
   draw_die({table.x + 8, table.y + 3}, world.dice()[1], dice);
   draw_listener(map, world);
   canvas().PopClipRect();
 }
 
-void draw_layer_keys(Box row, Radio& radio) {
+void draw_layer_keys(Box row, DesktopRadio& radio) {
   const float width = std::floor((row.w - 3 * 8) / 4);
   for (std::size_t i = 0; i < kLayerKeys.size(); ++i) {
     const LayerKey& layer = kLayerKeys.at(i);
@@ -135,7 +136,7 @@ void draw_layer_keys(Box row, Radio& radio) {
 
 }  // namespace
 
-void draw_map(Box box, Radio& radio, World& world) {
+void draw_map(Box box, DesktopRadio& radio, DemoWorld& world) {
   Box inside = card(box, "WALK UP TO A SOUND");
   Box hints{box.max().x - 248, box.y + 12, 248, 20};
   key_hint(hints,

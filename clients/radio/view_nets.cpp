@@ -23,7 +23,7 @@ std::string audience_of(const sdk::Net& net) {
   }
 }
 
-void draw_net(Box row, const sdk::Net& net, Radio& radio) {
+void draw_net(Box row, const sdk::Net& net, DesktopRadio& radio) {
   const sdk::Hud& hud = radio.hud;
   const bool selected = net.id == hud.selected_net;
   const Touch state = net.can_transmit ? touch(row, "net") : Touch{};
@@ -51,7 +51,7 @@ void draw_net(Box row, const sdk::Net& net, Radio& radio) {
 
 }  // namespace
 
-void draw_nets(Box box, Radio& radio) {
+void draw_nets(Box box, DesktopRadio& radio) {
   Box inside = card(box, "NETS");
   if (radio.nets.empty()) {
     text(inside.cut_top(24), "The room's nets appear when you join.", Type::kSmall, colour::kFaint);

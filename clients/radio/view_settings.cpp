@@ -9,7 +9,7 @@ namespace {
 
 constexpr float kRow = 34;
 constexpr float kCardTrim = 48;  // A card's heading and padding.
-constexpr float kSettingsHeight = 13 * kRow + 2 * kCardTrim + 3 * kGap;
+constexpr float kSettingsHeight = 16 * kRow + 2 * kCardTrim + 3 * kGap;
 
 using Volumes = decltype(sdk::Settings::net_volume);
 
@@ -21,7 +21,14 @@ std::vector<Choice> device_choices(const sdk::DeviceStatus& status, const std::s
   return choices;
 }
 
-std::vector<Choice> net_choices(const Radio& radio) {
+std::vector<Choice> channel_choices(const DesktopRadio& radio, int chosen) {
+  std::vector<Choice> choices{{"0", "All channels"}};
+  for (int channel = 1; channel <= std::max(radio.client->input_format().channels, chosen); ++channel)
+    choices.push_back({std::to_string(channel), "Channel " + std::to_string(channel)});
+  return choices;
+}
+
+std::vector<Choice> net_choices(const DesktopRadio& radio) {
   std::vector<Choice> choices;
   choices.reserve(radio.nets.size());
   for (const sdk::Net& net : radio.nets) choices.push_back({net.id, net.name});
@@ -30,9 +37,9 @@ std::vector<Choice> net_choices(const Radio& radio) {
 
 // Those heard lately, and those whose volume is set. In a fixed order, so that no slider moves under the
 // hand.
-std::vector<Choice> player_choices(const Radio& radio) {
+std::vector<Choice> player_choices(const DesktopRadio& radio) {
   std::map<std::string_view, std::string_view> callsigns;
-  for (const Call& call : radio.calls) {
+  for (const HeardCall& call : radio.calls) {
     if (!call.talker.local) callsigns.try_emplace(call.talker.player, name_of(call.talker));
   }
   for (const auto& [id, volume] : radio.settings.player_volume) callsigns.try_emplace(id, id);
@@ -42,7 +49,7 @@ std::vector<Choice> player_choices(const Radio& radio) {
   return choices;
 }
 
-void edit_voice(Box box, const Radio& radio, sdk::Settings& settings) {
+void edit_voice(Box box, const DesktopRadio& radio, sdk::Settings& settings) {
   static constexpr std::array kModes{"Push to talk", "By voice", "Open mic"};
   toggle(box.cut_top(kRow), "Voice chat", settings.enabled);
   auto mode = static_cast<int>(settings.key_mode);
@@ -53,7 +60,7 @@ void edit_voice(Box box, const Radio& radio, sdk::Settings& settings) {
   toggle(box.cut_top(kRow), "Subtitles", settings.subtitles);
 }
 
-void edit_microphone(Box box, Radio& radio, sdk::Settings& settings) {
+void edit_microphone(Box box, DesktopRadio& radio, sdk::Settings& settings) {
   toggle(box.cut_top(kRow), "Use the microphone", settings.transmit);
   drop_down(box.cut_top(kRow), "Device", device_choices(radio.input, settings.input_device),
             settings.input_device);
@@ -61,10 +68,17 @@ void edit_microphone(Box box, Radio& radio, sdk::Settings& settings) {
   const bool vox = settings.key_mode == sdk::KeyMode::kVox;
   Box level = box.cut_top(kRow);
   text(level.cut_left(119), "Level", Type::kBody, colour::kText);
+  bool on_speech = settings.vox_follows_speech();
   meter(level.middle(level.w, 10), radio.hud.mic_level, colour::kGreen,
-        vox ? std::optional(settings.vox_threshold) : std::nullopt);
-  if (vox)
-    slider(box.cut_top(kRow), "vox", "Opens at", settings.vox_threshold, 0.3F, sdk::Settings{}.vox_threshold);
+        vox && !on_speech ? std::optional(settings.vox_threshold) : std::nullopt);
+  if (vox) toggle(box.cut_top(kRow), "Open for any speech", on_speech);
+  if (on_speech != settings.vox_follows_speech())
+    settings.vox_trigger = on_speech ? sdk::VoxTrigger::kSpeech : sdk::VoxTrigger::kLevel;
+  if (vox && !on_speech &&
+      slider(box.cut_top(kRow), "vox", "Opens at", settings.vox_threshold, 0.3F,
+             sdk::Settings{}.vox_threshold)) {
+    settings.vox_trigger = sdk::VoxTrigger::kLevel;
+  }
 
   const bool testing = radio.mic_test();
   const std::string hold =
@@ -75,9 +89,13 @@ void edit_microphone(Box box, Radio& radio, sdk::Settings& settings) {
     text(box.cut_top(22), hold + " to hear how you sound.", Type::kSmall, colour::kAmber, Align::kCentre);
   toggle(box.cut_top(kRow), "Filter out noise", settings.noise_filter);
   toggle(box.cut_top(kRow), "Cancel echo", settings.echo_cancel);
+  toggle(box.cut_top(kRow), "Automatic gain", settings.auto_gain);
+  std::string channel = std::to_string(settings.input_channel);
+  drop_down(box.cut_top(kRow), "Input", channel_choices(radio, settings.input_channel), channel);
+  settings.input_channel = std::stoi(channel);
 }
 
-void edit_output(Box box, const Radio& radio, sdk::Settings& settings) {
+void edit_output(Box box, const DesktopRadio& radio, sdk::Settings& settings) {
   drop_down(box.cut_top(kRow), "Device", device_choices(radio.output, settings.output_device),
             settings.output_device);
   slider(box.cut_top(kRow), "volume", "Volume", settings.volume, 2, 1);
@@ -96,7 +114,7 @@ void edit_volumes(Box box, const char* id, const std::vector<Choice>& whose, Vol
   });
 }
 
-void edit_all(Box right, Radio& radio, sdk::Settings& settings) {
+void edit_all(Box right, DesktopRadio& radio, sdk::Settings& settings) {
   Box left = right.cut_left(std::floor((right.w - kGap) / 2), kGap);
   ImGui::PushID("left");
   edit_voice(card(left.cut_top(4 * kRow + 8 + kCardTrim, kGap), "VOICE"), radio, settings);
@@ -111,7 +129,7 @@ void edit_all(Box right, Radio& radio, sdk::Settings& settings) {
 
 }  // namespace
 
-void draw_settings(Box page, Radio& radio, const SettingsStore& store) {
+void draw_settings(Box page, DesktopRadio& radio, const SettingsStore& store) {
   if (store.problem().empty()) {
     text(page.cut_bottom(18, 8).inset(kPadding, 0), "Changes are saved to " + store.path().string(),
          Type::kSmall, colour::kFaint);

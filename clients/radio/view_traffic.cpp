@@ -8,7 +8,7 @@
 namespace wilco::radio {
 namespace {
 
-void draw_call(Box row, const Call& call) {
+void draw_call(Box row, const HeardCall& call) {
   const std::time_t began = std::chrono::system_clock::to_time_t(call.began);
   text(row.cut_left(64, 8), fmt::format("{:%H:%M:%S}", *std::localtime(&began)), Type::kSmall,
        colour::kFaint);
@@ -22,7 +22,7 @@ void draw_call(Box row, const Call& call) {
 
 }  // namespace
 
-void draw_traffic(Box box, const Radio& radio) {
+void draw_traffic(Box box, const DesktopRadio& radio) {
   Box inside = card(box, "RECENT TRAFFIC");
   if (radio.calls.empty()) text(Box(inside).cut_top(22), "Nothing heard yet.", Type::kSmall, colour::kFaint);
   scrolling_list(inside, "calls", radio.calls.size(), 22,

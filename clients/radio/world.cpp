@@ -24,7 +24,7 @@ void log_failure(const auto& result) {
 
 }  // namespace
 
-World::World(sdk::Client& client, std::shared_ptr<sdk::Station> station)
+DemoWorld::DemoWorld(sdk::Client& client, std::shared_ptr<sdk::Station> station)
     : client_(client), station_(std::move(station)), roll_(dice_roll()) {
   place_listener();
   log_failure(client_.play(clock_loop(), placed(kClock)));
@@ -32,34 +32,34 @@ World::World(sdk::Client& client, std::shared_ptr<sdk::Station> station)
                        : client_.play(music_loop(), placed(kStation)));
 }
 
-void World::update(Clock::time_point now) {
+void DemoWorld::update(Clock::time_point now) {
   if (now < next_roll_ || !is_in_earshot(kDice)) return;
   next_roll_ = now + kRollEvery;
   for (int& die : dice_) die = std::uniform_int_distribution(1, 6)(random_);
   log_failure(client_.play(roll_, placed(kDice)));
 }
 
-void World::move_to(Spot spot) {
+void DemoWorld::move_to(Spot spot) {
   listener_ = {std::clamp(spot.x, -kCorner.x, kCorner.x), std::clamp(spot.z, -kCorner.z, kCorner.z)};
   place_listener();
 }
 
-void World::turn(double radians) {
+void DemoWorld::turn(double radians) {
   heading_ += radians;
   place_listener();
 }
 
-Spot World::facing() const { return {std::sin(heading_), -std::cos(heading_)}; }
+Spot DemoWorld::facing() const { return {std::sin(heading_), -std::cos(heading_)}; }
 
-bool World::is_in_earshot(const Thing& thing) const {
+bool DemoWorld::is_in_earshot(const Thing& thing) const {
   return std::hypot(thing.spot.x - listener_.x, thing.spot.z - listener_.z) < thing.radius_m;
 }
 
-std::optional<sdk::StationStatus> World::station_status() const {
+std::optional<sdk::StationStatus> DemoWorld::station_status() const {
   return station_ ? std::optional(station_->status()) : std::nullopt;
 }
 
-void World::place_listener() {
+void DemoWorld::place_listener() {
   log_failure(client_.set_listener(
       {.position = {listener_.x, 0, listener_.z}, .facing = sdk::Vec3{facing().x, 0, facing().z}}));
 }

@@ -22,7 +22,7 @@ struct Thing {
 };
 
 // A stand-in for a game: a listener who walks among a few sounds.
-class World {
+class DemoWorld {
  public:
   static constexpr Spot kCorner{27, 17};
   static constexpr Thing kClock{"Clock", sdk::Layer::kItem, {-16, 5}, 10};
@@ -30,7 +30,7 @@ class World {
   static constexpr Thing kStation{"Station", sdk::Layer::kMedia, {0, -4}, 12};
 
   // With no station, a tune plays in its place.
-  World(sdk::Client& client, std::shared_ptr<sdk::Station> station);
+  DemoWorld(sdk::Client& client, std::shared_ptr<sdk::Station> station);
 
   void update(Clock::time_point now);
   void move_to(Spot spot);

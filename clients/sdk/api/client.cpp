@@ -1,15 +1,25 @@
+#include "clients/sdk/api/effect_slot.h"
 #include "clients/sdk/api/threaded_host.h"
 
 namespace wilco::sdk {
 
-// Three kinds of thread meet here. The game's take turns under one lock, the worker runs the Session, and
-// push() and pull() take no lock at all.
+namespace {
+
+// Slow for a long one, so it is done before the lock is taken.
+Speech in_mono(const Speech& speech) { return {speech.net, speech.sound.to_mono(), speech.text}; }
+
+}  // namespace
+
+// Three kinds of thread meet here. The game's take turns under one lock, the worker runs the ClientSession,
+// and push() and pull() take no lock at all.
 class Client::Impl {
  public:
   explicit Impl(ClientOptions options)
       : audio(options),
         host(options.worker ? std::move(options.worker) : make_worker(), audio.exchange()),
-        controller_(host, audio, std::move(options.settings)) {}
+        controller_(host, audio, std::move(options.settings)) {
+    controller_.set_microphone_effect(std::bind_front(&EffectSlot::process, &effect));
+  }
 
   // Holds the lock until the end of the caller's expression.
   template <typename Part>
@@ -22,19 +32,13 @@ class Client::Impl {
   Locked<AudioPort> scene() { return {std::scoped_lock(mutex_), audio}; }
 
   AudioPort audio;
+  EffectSlot effect;
   ThreadedHost host;
 
  private:
   std::mutex mutex_;
   Controller controller_;
 };
-
-namespace {
-
-// Slow for a long one, so it is done before the lock is taken.
-Speech in_mono(const Speech& speech) { return {speech.net, speech.sound.to_mono(), speech.text}; }
-
-}  // namespace
 
 std::string_view noise_filter_name() { return capture::Denoiser::name(); }
 
@@ -68,6 +72,12 @@ Status Client::set(std::string_view key, std::string_view value) {
 
 void Client::push(std::span<const float> pcm) noexcept { impl_->audio.push(pcm); }
 void Client::push(std::span<const std::int16_t> pcm) noexcept { impl_->audio.push(pcm); }
+void Client::push_echo_reference(std::span<const float> pcm) noexcept {
+  impl_->audio.push_echo_reference(pcm);
+}
+void Client::push_echo_reference(std::span<const std::int16_t> pcm) noexcept {
+  impl_->audio.push_echo_reference(pcm);
+}
 // Every platform serves this clock without entering the kernel.
 void Client::pull(std::span<float> pcm, TalkerSink* talkers) noexcept {
   impl_->audio.pull(pcm, talkers, loop::now());
@@ -85,6 +95,7 @@ void Client::release_keys() { impl_->controller()->release_keys(); }
 Status Client::select_net(std::string_view net) { return impl_->controller()->select_net(net); }
 void Client::cycle_net() { impl_->controller()->cycle_net(); }
 void Client::set_mic_test(bool on) { impl_->controller()->set_mic_test(on); }
+void Client::set_microphone_effect(std::shared_ptr<MicrophoneEffect> effect) { impl_->effect.swap(effect); }
 
 Result<SpeechId> Client::say(const Speech& speech, std::chrono::milliseconds patience) {
   const Speech mono = in_mono(speech);

@@ -1,13 +1,13 @@
 #include "clients/sdk/api/threaded_host.h"
 
-#include "clients/sdk/transport/sockets.h"
+#include "clients/sdk/transport/link_sockets.h"
 
 namespace wilco::sdk {
 
 ThreadedHost::ThreadedHost(std::shared_ptr<Worker> worker, Exchange& exchange) : worker_(std::move(worker)) {
-  Transport& transport = *this;
+  NetworkFactory& networks = *this;
   worker_->run([&] {
-    session_.emplace(exchange, transport, crypto::system_random());
+    session_.emplace(exchange, networks, crypto::system_random());
     timer_.emplace(worker_->loop(), [this] { poll(); });
   });
 }
@@ -28,7 +28,7 @@ void ThreadedHost::post(Command command) {
 }
 
 std::unique_ptr<link::Network> ThreadedHost::make_network(link::Link& link) {
-  return std::make_unique<transport::Sockets>(worker_->loop(), link, [this] { poll(); });
+  return std::make_unique<transport::LinkSockets>(worker_->loop(), link, proxy_, [this] { poll(); });
 }
 
 void ThreadedHost::poll() {

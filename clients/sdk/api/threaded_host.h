@@ -4,12 +4,13 @@
 
 #include "clients/sdk/api/worker.h"
 #include "clients/sdk/session/controller.h"
+#include "clients/sdk/transport/http_proxy.h"
 
 namespace wilco::sdk {
 
-// Runs a Session on a Worker's thread, with the system's clock, sockets and randomness. Its own methods are
-// safe on any other thread, and only the constructor and destructor wait for the worker.
-class ThreadedHost final : public SessionHost, Transport {
+// Runs a ClientSession on a Worker's thread, with the system's clock, sockets and randomness. Its own methods
+// are safe on any other thread, and only the constructor and destructor wait for the worker.
+class ThreadedHost final : public SessionHost, NetworkFactory {
  public:
   ThreadedHost(std::shared_ptr<Worker> worker, Exchange& exchange);
   ~ThreadedHost() override;
@@ -23,13 +24,15 @@ class ThreadedHost final : public SessionHost, Transport {
   void poll();
 
   std::shared_ptr<Worker> worker_;
+  // Read on the game's thread, as the game may be changing the environment at any other time.
+  const transport::ProxySettings proxy_ = transport::ProxySettings::from_environment();
   // Only the worker's thread touches these two.
-  std::optional<Session> session_;
+  std::optional<ClientSession> session_;
   std::optional<loop::Timer> timer_;
 
   mutable std::mutex inbox_mutex_;
   std::condition_variable has_event_;
-  Inbox inbox_;
+  EventInbox inbox_;
 };
 
 }  // namespace wilco::sdk

@@ -1,6 +1,6 @@
 // The entry points of the modules that this build leaves out, so that every build has the same symbols.
 
-#include "clients/sdk/c/border.h"
+#include "clients/sdk/c/boundary.h"
 #include "wilco/devices.h"
 #include "wilco/files.h"
 #include "wilco/settings_file.h"
@@ -10,7 +10,8 @@ namespace wilco::sdk {
 namespace {
 
 [[maybe_unused, noreturn]] void absent(const std::string& module) {
-  throw c::Failure{WILCO_ERROR_UNSUPPORTED, "this build of the library does not have the module " + module};
+  throw c::CallFailure{WILCO_ERROR_UNSUPPORTED,
+                       "this build of the library does not have the module " + module};
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ std::span<Sample> need_block(Sample* pcm, std::size_t samples, sdk::Format forma
                              std::chrono::seconds longest) {
   const std::uint64_t most = static_cast<std::uint64_t>(longest.count()) * format.rate * format.channels;
   if (samples > most) {
-    throw Failure{
+    throw CallFailure{
         WILCO_ERROR_LIMIT_REACHED,
         fmt::format("the buffer may hold {} s, which is {} samples, not {}", longest.count(), most, samples)};
   }
@@ -36,6 +36,14 @@ wilco_result push_samples(wilco_client* client, const Sample* pcm, std::size_t s
 }
 
 template <typename Sample>
+wilco_result push_reference(wilco_client* client, const Sample* pcm, std::size_t samples) {
+  return guarded([&] {
+    sdk::Client& radio = client_of(client);
+    radio.push_echo_reference(need_block(pcm, samples, radio.output_format(), kLongestPush));
+  });
+}
+
+template <typename Sample>
 wilco_result pull_samples(wilco_client* client, Sample* pcm, std::size_t samples,
                           CallbackSink sink = {{}, {}}) {
   return guarded([&] {
@@ -43,6 +51,16 @@ wilco_result pull_samples(wilco_client* client, Sample* pcm, std::size_t samples
     radio.pull(need_block(pcm, samples, radio.output_format(), kLongestPull), sink.if_any());
   });
 }
+
+class CallbackEffect final : public sdk::MicrophoneEffect {
+ public:
+  CallbackEffect(wilco_microphone_effect callback, void* user) : callback_(callback), user_(user) {}
+  void process(std::span<float> pcm) noexcept override { callback_(user_, pcm.data(), pcm.size()); }
+
+ private:
+  wilco_microphone_effect callback_;
+  void* user_;
+};
 
 void give_format(sdk::Format from, wilco_format* to) {
   need(to, "the place for the format") = {from.rate, from.channels};
@@ -56,6 +74,22 @@ wilco_result wilco_client_push(wilco_client* client, const float* pcm, size_t sa
 
 wilco_result wilco_client_push_s16(wilco_client* client, const int16_t* pcm, size_t samples) {
   return push_samples(client, pcm, samples);
+}
+
+wilco_result wilco_client_push_echo_reference(wilco_client* client, const float* pcm, size_t samples) {
+  return push_reference(client, pcm, samples);
+}
+
+wilco_result wilco_client_push_echo_reference_s16(wilco_client* client, const int16_t* pcm, size_t samples) {
+  return push_reference(client, pcm, samples);
+}
+
+wilco_result wilco_client_set_microphone_effect(wilco_client* client, wilco_microphone_effect effect,
+                                                void* user) {
+  return guarded([&] {
+    client_of(client).set_microphone_effect(effect != nullptr ? std::make_shared<CallbackEffect>(effect, user)
+                                                              : nullptr);
+  });
 }
 
 wilco_result wilco_client_pull(wilco_client* client, float* pcm, size_t samples) {

@@ -51,8 +51,11 @@ wilco_result wilco_client_create(const wilco_client_options* options, wilco_clie
 }
 
 void wilco_client_destroy(wilco_client* client) {
-  // Its devices may keep it alive, and must not keep it on the air.
-  if (client != nullptr && client->value.use_count() > 1) wilco_client_leave(client);
+  // Its devices may keep it alive, and must not keep it on the air or calling the game.
+  if (client != nullptr && client->value.use_count() > 1) {
+    wilco_client_leave(client);
+    client->value->set_microphone_effect(nullptr);
+  }
   delete client;
 }
 

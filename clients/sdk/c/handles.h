@@ -1,8 +1,8 @@
 #pragma once
 
-// What the opaque handles hold, and the small types that cross the border.
+// What the opaque handles hold, and the small types that cross the boundary.
 
-#include "clients/sdk/c/border.h"
+#include "clients/sdk/c/boundary.h"
 #include "wilco/client.h"
 
 struct wilco_settings {

@@ -19,7 +19,7 @@ Time Announcer::poll(bool may_start, Time now) {
 }
 
 void Announcer::start(Time now) {
-  const Speech& speech = queue_.front();
+  const QueuedSpeech& speech = queue_.front();
   started_ = true;
   sent_ = 0;
   give_up_ = now + speech.patience;
@@ -28,7 +28,8 @@ void Announcer::start(Time now) {
   next_tick_ = uplink_.boundary_hint(now).value_or(earliest);
   while (next_tick_ < earliest) next_tick_ += model::kTick;
   encoder_.reset();
-  uplink_.begin(speech.net.value_or(default_net_), speech.text, now);
+  net_ = speech.net.value_or(default_net_);
+  uplink_.begin(net_, speech.text, now);
   uplink_.silence(now);
 }
 
@@ -78,7 +79,7 @@ void Announcer::interrupt(Time now) {
 }
 
 void Announcer::cancel(std::uint64_t id, Time now) {
-  const auto found = std::ranges::find(queue_, id, &Speech::id);
+  const auto found = std::ranges::find(queue_, id, &QueuedSpeech::id);
   if (found == queue_.end()) return;
   if (found == queue_.begin()) {
     finish(Outcome::kCancelled, now);
@@ -86,6 +87,23 @@ void Announcer::cancel(std::uint64_t id, Time now) {
   }
   queue_.erase(found);
   report_(id, Outcome::kCancelled, model::Floor::kUnknown);
+}
+
+void Announcer::refuse(const std::set<model::NetKey>& nets, Time now) {
+  for (auto speech = queue_.begin(); speech != queue_.end();) {
+    const bool on_air = started_ && speech == queue_.begin();
+    if (!nets.contains(on_air ? net_ : speech->net.value_or(default_net_))) {
+      ++speech;
+      continue;
+    }
+    if (on_air) {
+      uplink_.end(now);
+      started_ = false;
+    }
+    report_(speech->id, on_air && sent_ > 0 ? Outcome::kInterrupted : Outcome::kRefused,
+            model::Floor::kNotMember);
+    speech = queue_.erase(speech);
+  }
 }
 
 void Announcer::cancel_all(Time now) {

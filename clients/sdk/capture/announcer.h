@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <set>
 #include <string>
 
 #include "clients/sdk/capture/encoder.h"
@@ -9,7 +10,7 @@
 
 namespace wilco::capture {
 
-struct Speech {
+struct QueuedSpeech {
   std::uint64_t id = 0;
   std::optional<model::NetKey> net;   // Absent: the default one, when its turn comes.
   std::span<const float> pcm;         // Mono.
@@ -30,9 +31,11 @@ class Announcer {
 
   void configure(const EncoderSettings& settings) { encoder_.configure(settings); }
   void set_default_net(model::NetKey net) { default_net_ = net; }
-  void add(Speech speech) { queue_.push_back(std::move(speech)); }
+  void add(QueuedSpeech speech) { queue_.push_back(std::move(speech)); }
   void cancel(std::uint64_t id, Time now);
   void cancel_all(Time now);
+  // Ends the speeches that are for any of these nets, as if the relay had refused them as kNotMember.
+  void refuse(const std::set<model::NetKey>& nets, Time now);
   // Gives up the uplink, if it has it.
   void interrupt(Time now);
 
@@ -51,9 +54,10 @@ class Announcer {
   Report report_;
   Encoder encoder_;
   model::NetKey default_net_{};
-  std::deque<Speech> queue_;
+  std::deque<QueuedSpeech> queue_;
 
   bool started_ = false;  // The first of the queue has the uplink.
+  model::NetKey net_{};   // That it began on.
   std::size_t sent_ = 0;  // Samples.
   Time next_tick_;
   Time give_up_;

@@ -42,7 +42,8 @@ Status check_options(const ClientOptions& options) {
 }
 
 AudioPort::AudioPort(const ClientOptions& options)
-    : intake_(std::in_place, exchange_, options.input),
+    : input_(std::in_place, exchange_, options.input),
+      echo_reference_(exchange_, options.output),
       renderer_(exchange_, sounds_, options.output, options.max_talkers),
       input_format_(AlignedFormat{options.input}),
       output_format_(AlignedFormat{options.output}),
@@ -52,7 +53,7 @@ AudioPort::AudioPort(const ClientOptions& options)
 
 Status AudioPort::set_input_format(Format format) {
   WILCO_TRY(check_format("input", format));
-  intake_.emplace(exchange_, format);
+  input_.emplace(exchange_, format);
   input_format_ = {format};
   return {};
 }
@@ -60,6 +61,7 @@ Status AudioPort::set_input_format(Format format) {
 Status AudioPort::set_output_format(Format format) {
   WILCO_TRY(check_format("output", format));
   renderer_.set_format(format);
+  echo_reference_.set_format(format);
   output_format_ = {format};
   return {};
 }
@@ -72,6 +74,7 @@ void AudioPort::apply(const Settings& settings) {
   scene_.layers = settings.layers;
   exchange_.scene.set(scene_);
   exchange_.capturing = settings.enabled && settings.transmit;
+  exchange_.input_channel = settings.input_channel;
   sounds_.set_layers(settings.layers);
 }
 

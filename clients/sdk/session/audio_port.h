@@ -1,13 +1,14 @@
 #pragma once
 
-#include "clients/sdk/session/intake.h"
+#include "clients/sdk/session/echo_reference_input.h"
+#include "clients/sdk/session/microphone_input.h"
 #include "clients/sdk/session/renderer.h"
 #include "wilco/client.h"
 
 namespace wilco::sdk {
 
 // A client's PCM in and out, and the scene that is mixed. The methods are Client's, and are described there.
-// push(), pull() and the const methods are safe beside any other; the host serialises the rest.
+// The pushes, pull() and the const methods are safe beside any other; the host serialises the rest.
 class AudioPort {
  public:
   // The options have passed check_options().
@@ -15,7 +16,11 @@ class AudioPort {
 
   template <typename Sample>
   void push(std::span<const Sample> pcm) {
-    intake_->push(pcm);
+    input_->push(pcm);
+  }
+  template <typename Sample>
+  void push_echo_reference(std::span<const Sample> pcm) {
+    echo_reference_.push(pcm);
   }
   template <typename Sample>
   void pull(std::span<Sample> pcm, TalkerSink* talkers, Time now) {
@@ -42,7 +47,8 @@ class AudioPort {
 
   Exchange exchange_;
   SoundTable sounds_;
-  std::optional<Intake> intake_;
+  std::optional<MicrophoneInput> input_;
+  EchoReferenceInput echo_reference_;
   Renderer renderer_;
   std::atomic<AlignedFormat> input_format_;
   std::atomic<AlignedFormat> output_format_;

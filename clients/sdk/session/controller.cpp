@@ -29,16 +29,22 @@ Status Controller::join(std::string_view token) {
   auto parsed = wire::parse_token(token);
   if (!parsed.ok()) return bad_argument(parsed.error().message);
   change_room(VoiceState::kConnecting);
-  host_.post([parsed = *std::move(parsed)](Session& session, Time now) { session.join(parsed, now); });
+  // A player who comes back to the same session has no reason to think that their selection has changed.
+  if (parsed->session == std::exchange(last_session_, parsed->session))
+    controls_.chosen_net = last_chosen_net_;
+  host_.post([token = *std::move(parsed)](ClientSession& session, Time now) { session.join(token, now); });
+  post_controls();
   return {};
 }
 
 void Controller::leave() {
   change_room(VoiceState::kNotJoined);
-  host_.post(&Session::leave);
+  host_.post(&ClientSession::leave);
+  post_controls();
 }
 
 void Controller::change_room(VoiceState expected) {
+  if (expected_room_.connection != VoiceState::kNotJoined) last_chosen_net_ = controls_.chosen_net;
   expected_room_ = {next(expected_room_.serial), expected};
   controls_.chosen_net.clear();
 }
@@ -52,7 +58,16 @@ SessionState Controller::state() const {
   return state;
 }
 
-Hud Controller::hud() const { return make_hud(state(), settings_, controls_, audio_.exchange()); }
+Hud Controller::hud() const {
+  Hud hud = make_hud(state(), settings_, controls_, audio_.exchange());
+  const int channels = audio_.input_format().channels;
+  if (hud.message.empty() && settings_.transmit && settings_.input_channel > channels) {
+    hud.message =
+        fmt::format("input_channel is {}, but the microphone has only {}", settings_.input_channel, channels);
+  }
+  return hud;
+}
+
 std::vector<Net> Controller::nets() const { return to_public(state().room.briefing->nets); }
 Stats Controller::stats() const { return with_playout(host_.state().stats, audio_.exchange()); }
 
@@ -65,20 +80,21 @@ Status Controller::set_settings(const Settings& settings) {
 
 Status Controller::set(std::string_view key, std::string_view value) {
   WILCO_TRY(settings_.set(key, value));
-  apply_settings([key = std::string(key), value = std::string(value)](Settings& sessions) {
-    std::ignore = sessions.set(key, value);
+  apply_settings([key = std::string(key), value = std::string(value)](Settings& target) {
+    std::ignore = target.set(key, value);
   });
   return {};
 }
 
 void Controller::apply_settings(std::function<void(Settings&)> change) {
   audio_.apply(settings_);
-  host_.post(
-      [change = std::move(change)](Session& session, Time now) { session.change_settings(change, now); });
+  host_.post([change = std::move(change)](ClientSession& session, Time now) {
+    session.change_settings(change, now);
+  });
 }
 
 void Controller::apply_all_settings() {
-  apply_settings([copy = settings_](Settings& sessions) mutable { sessions = std::move(copy); });
+  apply_settings([copy = settings_](Settings& target) mutable { target = std::move(copy); });
 }
 
 void Controller::set_key(Key key, bool down) {
@@ -91,25 +107,36 @@ void Controller::release_keys() { set_controls({.chosen_net = controls_.chosen_n
 
 Status Controller::select_net(std::string_view net) {
   if (!net.empty()) WILCO_TRY(check_id("the net", net));
+  if (net.empty())
+    host_.post([](ClientSession& session, Time now) { session.transmitter().take_default_nets(now); });
   set_controls({controls_.keys, std::string(net)});
   return {};
 }
 
 void Controller::cycle_net() {
-  set_controls({controls_.keys, next_net(state().room.briefing->nets, controls_.chosen_net)});
+  const RoomStatus room = state().room;
+  const wire::NetInfo* net = next_net(room.briefing->nets, room.defaults.selected(controls_.chosen_net));
+  if (net != nullptr) set_controls({controls_.keys, net->id});
 }
 
 void Controller::set_controls(const PlayerControls& next) {
-  if (next == controls_) return;
-  controls_ = next;
-  const dsp::Samples position = audio_.exchange().capture_position();
-  host_.post([next, position](Session& session, Time now) {
-    session.transmitter().set_controls(next, position, now);
+  if (next != std::exchange(controls_, next)) post_controls();
+}
+
+void Controller::post_controls() {
+  host_.post(
+      [controls = controls_, position = audio_.exchange().capture_position()](
+          ClientSession& session, Time now) { session.transmitter().set_controls(controls, position, now); });
+}
+
+void Controller::set_microphone_effect(Transmitter::Effect effect) {
+  host_.post([effect = std::move(effect)](ClientSession& session, Time /*now*/) {
+    session.transmitter().set_effect(effect);
   });
 }
 
 void Controller::set_mic_test(bool on) {
-  host_.post([on](Session& session, Time now) { session.transmitter().set_mic_test(on, now); });
+  host_.post([on](ClientSession& session, Time now) { session.transmitter().set_mic_test(on, now); });
 }
 
 Result<SpeechId> Controller::say(const Speech& speech, std::chrono::milliseconds patience) {
@@ -125,7 +152,7 @@ Result<SpeechId> Controller::say(const Speech& speech, std::chrono::milliseconds
   const auto accepted =
       accept(speech, std::clamp<std::chrono::milliseconds>(patience, {}, std::chrono::years(1)));
   if (!accepted.ok()) return accepted.error();
-  host_.post([queued = *accepted, net = speech.net](Session& session, Time /*now*/) {
+  host_.post([queued = *accepted, net = speech.net](ClientSession& session, Time /*now*/) {
     session.transmitter().say(queued, net);
   });
   return SpeechId{accepted->id};
@@ -136,36 +163,37 @@ Result<SpeechId> Controller::play_on_net(const Speech& speech, const LocalTalker
   WILCO_TRY(check_finite("the offset", talker.offset.value_or(Vec3{})));
   const auto accepted = accept(speech, {});
   if (!accepted.ok()) return accepted.error();
-  host_.post([queued = *accepted, net = speech.net, talker](Session& session, Time /*now*/) {
+  host_.post([queued = *accepted, net = speech.net, talker](ClientSession& session, Time /*now*/) {
     session.play_on_net(queued, net, talker);
   });
   return SpeechId{accepted->id};
 }
 
-Result<capture::Speech> Controller::accept(const Speech& speech, Duration patience) {
+Result<capture::QueuedSpeech> Controller::accept(const Speech& speech, Duration patience) {
   if (!speech.net.empty()) WILCO_TRY(check_id("the net", speech.net));
   WILCO_TRY(check_text("the text", speech.text, model::kMaxSubtitleBytes));
   if (speeches_ - host_.state().speeches_ended >= kMostSpeeches) {
     return Error{ErrorCode::kLimitReached, "at most 256 speeches can be waiting"};
   }
   const auto sound = std::make_shared<const Sound>(speech.sound.to_mono());
-  return capture::Speech{
+  return capture::QueuedSpeech{
       .id = ++speeches_, .pcm = sound->samples(), .owner = sound, .text = speech.text, .patience = patience};
 }
 
 void Controller::cancel(SpeechId speech) {
-  host_.post([speech](Session& session, Time now) { session.cancel(speech, now); });
+  host_.post([speech](ClientSession& session, Time now) { session.cancel(speech, now); });
 }
 
 Result<SoundId> Controller::play(SoundTable::Content content, const PlayOptions& options, Time now) {
   auto sound = audio_.play(std::move(content), options, now);
-  if (sound.ok()) host_.post([](Session& session, Time then) { session.transmitter().expect_sound(then); });
+  if (sound.ok())
+    host_.post([](ClientSession& session, Time then) { session.transmitter().expect_sound(then); });
   return sound;
 }
 
 Status Controller::set_blocked_players(std::vector<std::string> players) {
   WILCO_TRY(check_id_list("blocked player", players, model::kMaxBlockedPlayers));
-  host_.post([players = std::move(players)](Session& session, Time now) {
+  host_.post([players = std::move(players)](ClientSession& session, Time now) {
     session.set_blocked_players(players, now);
   });
   return {};
@@ -175,7 +203,7 @@ Status Controller::set_nets_off(const std::vector<std::string>& nets) {
   WILCO_TRY(check_id_list("net", nets, model::kMaxNetsOnWire));
   std::vector<model::NetKey> keys(nets.size());
   std::ranges::transform(nets, keys.begin(), model::net_key);
-  host_.post([keys = std::move(keys)](Session& session, Time now) { session.set_nets_off(keys, now); });
+  host_.post([keys = std::move(keys)](ClientSession& session, Time now) { session.set_nets_off(keys, now); });
   return {};
 }
 
@@ -183,7 +211,7 @@ Status Controller::set_talker_signal(std::string_view player, TalkerSignal signa
   WILCO_TRY(check_id("the player", player));
   WILCO_TRY(check_range("quality", signal.quality, 0, 1));
   WILCO_TRY(check_range("occlusion", signal.occlusion, 0, 1));
-  host_.post([id = std::string(player), signal](Session& session, Time /*now*/) {
+  host_.post([id = std::string(player), signal](ClientSession& session, Time /*now*/) {
     session.receiver().set_signal(id, signal);
   });
   return {};

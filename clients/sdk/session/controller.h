@@ -1,23 +1,23 @@
 #pragma once
 
 #include "clients/sdk/session/audio_port.h"
-#include "clients/sdk/session/session.h"
+#include "clients/sdk/session/client_session.h"
 
 namespace wilco::sdk {
 
-// Whoever runs the Session: another thread, or the game's own.
+// Whoever runs the ClientSession: another thread, or the game's own.
 class SessionHost {
  public:
-  using Command = std::function<void(Session& session, Time now)>;
+  using Command = std::function<void(ClientSession& session, Time now)>;
 
   virtual ~SessionHost() = default;
-  // Runs commands in the order they were posted, at once or later, and polls the Session after them.
+  // Runs commands in the order they were posted, at once or later, and polls the ClientSession after them.
   virtual void post(Command command) = 0;
-  // What the Session last published.
+  // What the ClientSession last published.
   virtual SessionState state() const = 0;
 };
 
-// The game's side of a Session. It checks each call, answers at once from its own copy of the player's
+// The game's side of a ClientSession. It checks each call, answers at once from its own copy of the player's
 // choices, and posts the change. The methods are Client's, and are described there. The host serialises them.
 class Controller {
  public:
@@ -40,6 +40,7 @@ class Controller {
   Status select_net(std::string_view net);
   void cycle_net();
   void set_mic_test(bool on);
+  void set_microphone_effect(Transmitter::Effect effect);
 
   Result<SpeechId> say(const Speech& speech, std::chrono::milliseconds patience);
   Result<SpeechId> play_on_net(const Speech& speech, const LocalTalker& talker);
@@ -51,20 +52,23 @@ class Controller {
   Status set_talker_signal(std::string_view player, TalkerSignal signal);
 
  private:
-  // What the Session says, or will say when it has caught up with the last join or leave.
+  // What the ClientSession says, or will say when it has caught up with the last join or leave.
   SessionState state() const;
   void change_room(VoiceState expected);
-  // `change` makes the Session's copy match settings_ again.
+  // `change` makes the ClientSession's copy match settings_ again.
   void apply_settings(std::function<void(Settings&)> change);
   void apply_all_settings();
   void set_controls(const PlayerControls& next);
-  Result<capture::Speech> accept(const Speech& speech, Duration patience);
+  void post_controls();
+  Result<capture::QueuedSpeech> accept(const Speech& speech, Duration patience);
 
   SessionHost& host_;
   AudioPort& audio_;
   Settings settings_;
   PlayerControls controls_;
-  RoomState expected_room_;
+  RoomStatus expected_room_;
+  std::optional<model::SessionId> last_session_;
+  std::string last_chosen_net_;  // In that session.
   std::uint64_t speeches_ = 0;
 };
 

@@ -23,26 +23,26 @@ struct VoiceStyle {
   bool has_offset = false;
 };
 
-// From the Session to pull(), about one transmission.
+// From the ClientSession to pull(), about one transmission.
 struct VoiceMessage {
   struct Open {
     model::TalkerId talker{};
     VoiceStyle style;
   };
-  struct Frame {
+  struct EncodedFrame {
     playout::Tick tick = 0;
     bool resumes = false;
     std::uint16_t size = 0;
     std::array<std::uint8_t, model::kMaxFrameBytes> bytes;
   };
-  struct Quiet {
+  struct QuietTicks {
     playout::Tick first = 0;
     playout::Tick last = 0;
   };
-  struct End {
+  struct EndTick {
     playout::Tick end = 0;
   };
-  using Body = std::variant<Open, VoiceStyle, Frame, Quiet, End>;
+  using Body = std::variant<Open, VoiceStyle, EncodedFrame, QuietTicks, EndTick>;
 
   TransmissionId transmission{};
   std::uint64_t generation = 0;
@@ -65,19 +65,27 @@ struct Exchange {
 
   // Written by pull().
   dsp::Tape played;
+  dsp::Tape taken;  // In step with `played`: the talkers that a TalkerSink kept out of the mix.
   std::atomic<dsp::Samples> pull_size = 0;
-  std::atomic<dsp::Samples> last_sound = 0;  // Where `played` last had any.
   std::atomic<float> music_gain = 1;
   std::atomic<float> limiter_gain = 1;
   std::array<std::atomic<std::uint64_t>, 4> fates{};  // By playout::Witness::Fate.
 
-  // Written by the Session. It raises the generation when pulls have stopped, which voids all it sent before.
+  // Written by push_echo_reference().
+  dsp::Tape game_output;
+
+  // Raised by either of those two for each block that is not silent.
+  std::atomic<std::uint32_t> audible_blocks = 0;
+
+  // Written by the ClientSession. It raises the generation when pulls have stopped, which voids all it sent
+  // before.
   moodycamel::ReaderWriterQueue<VoiceMessage> voice{1023};
   std::atomic<std::uint64_t> generation = 0;
 
   // Written by the game, under the client's lock.
   Latest<Scene> scene;
   std::atomic<bool> capturing = true;
+  std::atomic<std::size_t> input_channel = 0;
   std::atomic<dsp::Samples> capture_delay = 0;  // Of the input's resampler.
 
   // Where on `captured` the sample that is being captured now will be.

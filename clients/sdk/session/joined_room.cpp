@@ -4,13 +4,13 @@
 
 namespace wilco::sdk {
 
-JoinedRoom::JoinedRoom(RoomSerial serial, wire::Token token, const Shared& shared)
+JoinedRoom::JoinedRoom(RoomSerial serial, Memory memory, const Shared& shared)
     : receiver_(shared.receiver),
       events_(shared.events),
-      state_{serial, VoiceState::kConnecting},
+      state_{.serial = serial, .connection = VoiceState::kConnecting, .defaults = std::move(memory.defaults)},
       streams_(shared.receiver, serial),
-      network_(shared.transport.make_network(link_)),
-      link_(std::move(token), *this, *network_, shared.random) {}
+      network_(shared.networks.make_network(link_)),
+      link_(std::move(memory.token), *this, *network_, shared.random) {}
 
 void JoinedRoom::subscribe(const wire::Subscriptions& subscriptions, Time now) {
   if (is_open()) link_.subscribe(subscriptions, now);
@@ -27,6 +27,22 @@ void JoinedRoom::name_net(const std::string& id) {
 
 void JoinedRoom::poll(Time now) {
   if (now >= link_.next_deadline()) link_.poll(now);
+  if (net_changes_ && is_open()) streams_.on_nets(nets(), now);
+}
+
+std::optional<model::NetKey> JoinedRoom::keyed_net() const {
+  return keyed_ ? std::optional(model::net_key(net_id_)) : std::nullopt;
+}
+
+void JoinedRoom::take_defaults() {
+  state_.defaults = {};
+  state_.defaults.follow(nets());
+}
+
+void JoinedRoom::refuse(const std::string& net) {
+  const bool told = net == net_id_ && floor_ == model::Floor::kNotMember;
+  if (!told) events_.emplace_back(Refused{net, Refusal::kNotMember});
+  transmission_.reset();  // The relay's word on it may still be on its way.
 }
 
 void JoinedRoom::begin(model::NetKey net, std::string_view text, Time now) {
@@ -69,8 +85,15 @@ void JoinedRoom::on_closed(model::CloseReason reason, std::string_view message) 
 }
 
 void JoinedRoom::on_briefing(const wire::Briefing& briefing) {
+  // A 0.2.0 relay names no team, and a move to or from one is no change of team.
+  const bool team_changed = !team_.empty() && !briefing.team.empty() && briefing.team != team_;
+  if (!briefing.team.empty()) team_ = briefing.team;
+  if (!net_changes_) net_changes_.emplace();
+  net_changes_->merge(changed_audiences(nets(), briefing.nets, team_changed));
+
   state_.briefing = std::make_shared<const wire::Briefing>(briefing);
-  briefed_ = rebriefed_ = true;
+  state_.defaults.follow(nets());
+  briefed_ = true;
   receiver_.set_nets(state_.serial, state_.briefing);
   events_.emplace_back(NetsChanged{});
 }

@@ -4,7 +4,7 @@
 
 #include "clients/sdk/capture/uplink.h"
 #include "clients/sdk/session/incoming_streams.h"
-#include "clients/sdk/session/transport.h"
+#include "clients/sdk/session/network_factory.h"
 
 namespace wilco::sdk {
 
@@ -19,13 +19,19 @@ class JoinedRoom final : public capture::Uplink, link::Observer {
  public:
   // The player's parts that every room shares. They outlive it.
   struct Shared {
-    Transport& transport;
+    NetworkFactory& networks;
     crypto::Random& random;
     Receiver& receiver;
     EventList& events;
   };
 
-  JoinedRoom(RoomSerial serial, wire::Token token, const Shared& shared);
+  // What is worth keeping for a later join with the same token.
+  struct Memory {
+    wire::Token token;  // With the newest relays: those of the first may all have been replaced.
+    DefaultNets defaults;
+  };
+
+  JoinedRoom(RoomSerial serial, Memory memory, const Shared& shared);
   ~JoinedRoom() override { receiver_.forget_nets(state_.serial); }
 
   void subscribe(const wire::Subscriptions& subscriptions, Time now);
@@ -36,13 +42,21 @@ class JoinedRoom final : public capture::Uplink, link::Observer {
   void poll(Time now);
   Time next_deadline() const { return link_.next_deadline(); }
 
-  const RoomState& state() const { return state_; }
+  const RoomStatus& state() const { return state_; }
   NetList nets() const { return state_.briefing->nets; }
   link::LinkStats stats() const { return link_.stats(); }
   bool is_open() const { return state_.connection != VoiceState::kDisconnected; }
   bool is_briefed() const { return is_open() && briefed_; }
-  // Whether the briefing has changed since the last call.
-  bool take_rebriefed() { return std::exchange(rebriefed_, false); }
+  Memory memory() const { return {link_.refreshed_token(), state_.defaults}; }
+  // The net of the transmission in progress, whether or not it is refused.
+  std::optional<model::NetKey> keyed_net() const;
+
+  // If a briefing has come since the last call: the nets whose audience is now another.
+  std::optional<NetKeys> take_net_changes() { return std::exchange(net_changes_, std::nullopt); }
+  // Makes the room's present defaults the player's, as when they select the default net.
+  void take_defaults();
+  // Tells the game that this client has ended a transmission on `net`, because its audience changed.
+  void refuse(const std::string& net);
 
   void begin(model::NetKey net, std::string_view text, Time now) override;
   void frame(Bytes payload, bool last, Time now) override;
@@ -60,7 +74,7 @@ class JoinedRoom final : public capture::Uplink, link::Observer {
   void on_briefing(const wire::Briefing& briefing) override;
   void on_floor(model::TransmissionId transmission, model::Floor floor) override;
   void on_stream_start(link::StreamId stream, const link::Speaker& speaker, Time now) override {
-    streams_.start(stream, speaker, now);
+    streams_.start(stream, speaker, nets(), now);
   }
   void on_frame(link::StreamId stream, const link::Frame& frame, Time now) override {
     streams_.frame(stream, frame, now);
@@ -79,13 +93,14 @@ class JoinedRoom final : public capture::Uplink, link::Observer {
 
   Receiver& receiver_;
   EventList& events_;
-  RoomState state_;
+  RoomStatus state_;
   bool briefed_ = false;
-  bool rebriefed_ = false;
+  std::optional<NetKeys> net_changes_;
+  std::string team_;  // The last that a briefing named.
   IncomingStreams streams_;
 
   std::map<model::NetKey, std::string> net_ids_;
-  model::TransmissionId transmission_{};
+  std::optional<model::TransmissionId> transmission_;
   std::string net_id_;
   bool keyed_ = false;
   model::Floor floor_ = model::Floor::kUnknown;

@@ -11,8 +11,8 @@ class LocalSpeakers {
   LocalSpeakers(Receiver& receiver, capture::Announcer::Report report)
       : receiver_(receiver), report_(std::move(report)) {}
 
-  void add(capture::Speech speech, Loopback::Identity identity) {
-    Speaker& speaker = speakers_.try_emplace(identity.callsign, receiver_, report_).first->second;
+  void add(capture::QueuedSpeech speech, Loopback::LocalIdentity identity) {
+    LocalBot& speaker = speakers_.try_emplace(identity.callsign, receiver_, report_).first->second;
     speaker.identities.emplace(speech.id, std::move(identity));
     speaker.announcer.add(std::move(speech));
   }
@@ -29,8 +29,8 @@ class LocalSpeakers {
   }
 
  private:
-  struct Speaker {
-    Speaker(Receiver& receiver, const capture::Announcer::Report& report)
+  struct LocalBot {
+    LocalBot(Receiver& receiver, const capture::Announcer::Report& report)
         : loopback(receiver, [this] { return identities.begin()->second; }),
           announcer(loopback,
                     [this, &report](std::uint64_t id, capture::Outcome outcome, model::Floor floor) {
@@ -38,14 +38,15 @@ class LocalSpeakers {
                       report(id, outcome, floor);
                     }) {}
 
-    std::map<std::uint64_t, Loopback::Identity> identities;  // By speech, so the first is the next to play.
+    std::map<std::uint64_t, Loopback::LocalIdentity>
+        identities;  // By speech, so the first is the next to play.
     Loopback loopback;
     capture::Announcer announcer;
   };
 
   Receiver& receiver_;
   capture::Announcer::Report report_;
-  std::map<std::string, Speaker> speakers_;
+  std::map<std::string, LocalBot> speakers_;
 };
 
 }  // namespace wilco::sdk

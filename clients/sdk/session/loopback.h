@@ -9,7 +9,7 @@ namespace wilco::sdk {
 // local speech and the microphone test sound exactly like the real thing.
 class Loopback final : public capture::Uplink {
  public:
-  struct Identity {
+  struct LocalIdentity {
     std::string player;
     std::string callsign;
     std::string net_id;
@@ -17,11 +17,11 @@ class Loopback final : public capture::Uplink {
   };
 
   // `identify` is asked at the start of each transmission.
-  Loopback(Receiver& receiver, std::function<Identity()> identify)
+  Loopback(Receiver& receiver, std::function<LocalIdentity()> identify)
       : receiver_(receiver), identify_(std::move(identify)) {}
 
   void begin(model::NetKey net, std::string_view text, Time now) override {
-    const Identity who = identify_();
+    const LocalIdentity who = identify_();
     const model::TalkerId talker{std::hash<std::string>{}(who.player)};
     id_ = receiver_.start_local({talker, net, who.player, who.callsign, text}, who.net_id, now);
     if (who.bearing) receiver_.bearing(id_, *who.bearing);
@@ -50,7 +50,7 @@ class Loopback final : public capture::Uplink {
 
  private:
   Receiver& receiver_;
-  std::function<Identity()> identify_;
+  std::function<LocalIdentity()> identify_;
   TransmissionId id_{};
   std::int64_t tick_ = 0;
   bool resumes_ = true;

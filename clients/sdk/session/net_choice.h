@@ -1,9 +1,11 @@
 #pragma once
 
-// Which net each key speaks on. An id that the player chose stands even if the net is gone, so that speech is
-// refused and never sent somewhere else.
+// Which net each key speaks on. The rule is that a player's words go only where they last knew them to go. So
+// a net that the player chose stands even if it is gone, and speech on it is refused. The room's default
+// stands in the same way, once the player has been shown it.
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "libs/wire/messages.h"
@@ -11,35 +13,34 @@
 namespace wilco::sdk {
 
 using NetList = std::span<const wire::NetInfo>;
+using NetKeys = std::set<model::NetKey>;
 
-inline const wire::NetInfo* find_net(NetList nets, std::string_view id) {
-  const auto found = std::ranges::find(nets, id, &wire::NetInfo::id);
-  return found != nets.end() ? &*found : nullptr;
-}
+const wire::NetInfo* find_net(NetList nets, std::string_view id);
+const wire::NetInfo* find_net(NetList nets, model::NetKey key);
 
-inline const wire::NetInfo* find_net(NetList nets, model::NetKey key) {
-  const auto found = std::ranges::find(nets, key, [](const auto& net) { return model::net_key(net.id); });
-  return found != nets.end() ? &*found : nullptr;
-}
+// The nets of the two keys, for a player who has chosen none. An id is empty until the room offers one.
+class DefaultNets {
+ public:
+  // Takes up a default that the room now offers, if nobody can hear it who could not hear the one before.
+  void follow(NetList nets);
 
-inline std::string selected_net(NetList nets, const std::string& chosen) {
-  const auto found = std::ranges::find(nets, true, &wire::NetInfo::is_default);
-  return chosen.empty() && found != nets.end() ? found->id : chosen;
-}
-
-inline std::string secondary_net(NetList nets, const std::string& chosen) {
-  const auto found = std::ranges::find(nets, model::NetKind::kFlight, &wire::NetInfo::kind);
-  return chosen.empty() && found != nets.end() ? found->id : chosen;
-}
-
-// The one after the selected net that the player can transmit on. With none, the choice stays.
-inline std::string next_net(NetList nets, const std::string& chosen) {
-  const wire::NetInfo* current = find_net(nets, selected_net(nets, chosen));
-  const std::size_t first = current != nullptr ? current - nets.data() + 1 : 0;
-  for (std::size_t i = first; i < first + nets.size(); ++i) {
-    if (nets[i % nets.size()].can_transmit) return nets[i % nets.size()].id;
+  const std::string& selected(const std::string& chosen) const {
+    return chosen.empty() ? primary_.id : chosen;
   }
-  return chosen;
-}
+  const std::string& secondary(const std::string& chosen) const {
+    return chosen.empty() ? secondary_.id : chosen;
+  }
+
+ private:
+  wire::NetInfo primary_;
+  wire::NetInfo secondary_;
+};
+
+// The nets of `before` whose audience is another in `after`: those that are gone, those of a new kind that
+// others may hear, and with `team_changed` those that depend on the team.
+NetKeys changed_audiences(NetList before, NetList after, bool team_changed);
+
+// The first net after `selected` that the player can transmit on, or null.
+const wire::NetInfo* next_net(NetList nets, const std::string& selected);
 
 }  // namespace wilco::sdk

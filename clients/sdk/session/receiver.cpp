@@ -26,12 +26,9 @@ void Receiver::set_nets(RoomSerial room, std::shared_ptr<const wire::Briefing> b
   restyle();
 }
 
-void Receiver::forget_nets(RoomSerial room) {
-  briefings_.erase(room);
-  restyle();
-}
+void Receiver::forget_nets(RoomSerial room) { briefings_.erase(room); }
 
-const wire::NetInfo* Receiver::net_of(const Heard& heard) const {
+const wire::NetInfo* Receiver::net_of(const Incoming& heard) const {
   for (const auto& [room, briefing] : briefings_) {
     if (heard.room.value_or(room) != room) continue;
     if (const wire::NetInfo* net = find_net(briefing->nets, heard.net_key)) return net;
@@ -50,15 +47,15 @@ TransmissionId Receiver::start_local(const link::Speaker& speaker, std::string_v
 TransmissionId Receiver::open(std::optional<RoomSerial> room, const link::Speaker& speaker,
                               std::string_view net_id, Time now) {
   const TransmissionId id{++started_};
-  Heard heard{{.transmission = id,
-               .net = std::string(net_id),
-               .player = std::string(speaker.player),
-               .callsign = std::string(speaker.callsign),
-               .text = std::string(speaker.text),
-               .local = !room},
-              speaker.talker,
-              room,
-              speaker.net};
+  Incoming heard{{.transmission = id,
+                  .net = std::string(net_id),
+                  .player = std::string(speaker.player),
+                  .callsign = std::string(speaker.callsign),
+                  .text = std::string(speaker.text),
+                  .local = !room},
+                 speaker.talker,
+                 room,
+                 speaker.net};
   const wire::NetInfo* net = net_of(heard);
   if (net != nullptr) {
     heard.net = *net;
@@ -74,13 +71,14 @@ TransmissionId Receiver::open(std::optional<RoomSerial> room, const link::Speake
 
 void Receiver::frame(TransmissionId id, const link::Frame& frame, Time now) {
   if (frame.payload.size() > model::kMaxFrameBytes) return;
-  VoiceMessage::Frame message{frame.tick, frame.resumes, static_cast<std::uint16_t>(frame.payload.size())};
+  VoiceMessage::EncodedFrame message{frame.tick, frame.resumes,
+                                     static_cast<std::uint16_t>(frame.payload.size())};
   std::ranges::copy(frame.payload, message.bytes.begin());
   send(id, message, now);
 }
 
 void Receiver::quiet(TransmissionId id, std::int64_t first, std::int64_t last, Time now) {
-  send(id, VoiceMessage::Quiet{first, last}, now);
+  send(id, VoiceMessage::QuietTicks{first, last}, now);
 }
 
 void Receiver::bearing(TransmissionId id, const link::Bearing& bearing) {
@@ -93,7 +91,7 @@ void Receiver::bearing(TransmissionId id, const link::Bearing& bearing) {
 void Receiver::end(TransmissionId id, std::int64_t end, Time now) {
   const auto found = on_air_.find(id);
   if (found == on_air_.end()) return;
-  send(id, VoiceMessage::End{end}, now);
+  send(id, VoiceMessage::EndTick{end}, now);
   events_.emplace_back(TransmissionEnded{std::move(on_air_.extract(found).mapped().talker)});
 }
 
@@ -110,8 +108,8 @@ void Receiver::set_signal(const std::string& player, TalkerSignal signal) {
 
 void Receiver::restyle() {
   for (auto& [id, heard] : on_air_) {
-    const wire::NetInfo* net = net_of(heard);
-    heard.net = net != nullptr ? *net : wire::NetInfo{};
+    // The last words on a net that has just gone sound as the first did.
+    if (const wire::NetInfo* net = net_of(heard)) heard.net = *net;
     send(id, style_of(heard));
   }
 }
@@ -121,7 +119,7 @@ void Receiver::list_on_air(std::vector<Talker>& talkers) const {
   for (auto next = talkers.begin(); const auto& [id, heard] : on_air_) *next++ = heard.talker;
 }
 
-VoiceStyle Receiver::style_of(const Heard& heard) const {
+VoiceStyle Receiver::style_of(const Incoming& heard) const {
   const wire::NetInfo& net = heard.net;
   const auto signal = signals_.find(heard.talker.player);
 

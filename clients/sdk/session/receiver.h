@@ -10,8 +10,8 @@
 
 namespace wilco::sdk {
 
-// The player's ears, on the Session's thread: who is on the air, from any room or from this client itself,
-// and how each should sound. It passes their frames on to pull().
+// The player's ears, on the ClientSession's thread: who is on the air, from any room or from this client
+// itself, and how each should sound. It passes their frames on to pull().
 //
 // It is flowing or stalled. When the queue fills, or pulls stop with something in it, it stalls and raises
 // the generation, which voids all that is queued. It queues nothing more until pull() has run again, and then
@@ -41,7 +41,7 @@ class Receiver {
   Time poll(Time now);
 
  private:
-  struct Heard {
+  struct Incoming {
     Talker talker;
     model::TalkerId talker_id{};
     std::optional<RoomSerial> room;  // Absent for local speech.
@@ -52,8 +52,8 @@ class Receiver {
 
   TransmissionId open(std::optional<RoomSerial> room, const link::Speaker& speaker, std::string_view net_id,
                       Time now);
-  const wire::NetInfo* net_of(const Heard& heard) const;
-  VoiceStyle style_of(const Heard& heard) const;
+  const wire::NetInfo* net_of(const Incoming& heard) const;
+  VoiceStyle style_of(const Incoming& heard) const;
   // Only what is played in time needs its `arrival`.
   void send(TransmissionId id, const VoiceMessage::Body& body, Time arrival = {});
   bool enqueue(TransmissionId id, const VoiceMessage::Body& body, Time arrival);
@@ -64,7 +64,7 @@ class Receiver {
   EventList& events_;
   const Settings& settings_;
   std::map<RoomSerial, std::shared_ptr<const wire::Briefing>> briefings_;
-  std::map<TransmissionId, Heard> on_air_;
+  std::map<TransmissionId, Incoming> on_air_;
   std::map<std::string, TalkerSignal> signals_;
   std::uint64_t started_ = 0;
 

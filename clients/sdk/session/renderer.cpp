@@ -70,8 +70,13 @@ void Renderer::mix_block(std::size_t frames) {
   const dsp::Samples now = dsp::kFrame % pull_size_ == 0 ? pull_start_ : position - pull_size_;
 
   mixer_.begin(frames, scene_.mix);
+  dsp::Block taken_buffer{};
+  const auto taken = std::span(taken_buffer).first(frames);
   voices_.render(mixer_,
-                 {frames, static_cast<std::size_t>(position - pull_start_), now, scene_.depth, sink_});
+                 {frames, static_cast<std::size_t>(position - pull_start_), now, scene_.depth, sink_, taken});
+  if (sink_ != nullptr && dsp::rms(taken) > 0)
+    exchange_.audible_blocks.fetch_add(1, std::memory_order_relaxed);
+  exchange_.taken.write(taken);
   sounds_.render(mixer_, frames, scene_, pulled_at_);
   dsp::Block centre{};
   if (mixer_.finish()) {
@@ -80,7 +85,7 @@ void Renderer::mix_block(std::size_t frames) {
       mixed_[2 * i + 1] = mixer_.right()[i];
       centre[i] = (mixed_[2 * i] + mixed_[2 * i + 1]) / 2;
     }
-    exchange_.last_sound.store(position, std::memory_order_relaxed);
+    exchange_.audible_blocks.fetch_add(1, std::memory_order_relaxed);
   } else {
     mixed_.fill(0);
   }

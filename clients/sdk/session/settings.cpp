@@ -1,6 +1,7 @@
 #include "wilco/settings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -26,6 +27,7 @@ constexpr Range kVolumeRange{0, 2};
 constexpr std::size_t kMostVolumes = 10'000;
 constexpr std::size_t kLongestDeviceName = 512;
 constexpr std::array<std::string_view, 3> kKeyModeNames{"ptt", "vox", "open"};
+constexpr std::array<std::string_view, 3> kVoxTriggerNames{"auto", "speech", "level"};
 constexpr std::array<std::string_view, 2> kSignalNames{"voice", "music"};
 
 // The one list of plain settings: calls visit(key, field, what it allows).
@@ -33,11 +35,14 @@ void each_setting(auto& s, auto visit) {
   visit("enabled", s.enabled, AnyFlag{});
   visit("transmit", s.transmit, AnyFlag{});
   visit("input_device", s.input_device, DeviceName{});
+  visit("input_channel", s.input_channel, Range{0, 255});
   visit("output_device", s.output_device, DeviceName{});
   visit("key_mode", s.key_mode, Names(kKeyModeNames));
   visit("secondary_net", s.secondary_net, NetId{});
   visit("vox_threshold", s.vox_threshold, Range{0, 1});
+  visit("vox_trigger", s.vox_trigger, Names(kVoxTriggerNames));
   visit("mic_gain", s.mic_gain, Range{0, 4});
+  visit("auto_gain", s.auto_gain, AnyFlag{});
   visit("noise_filter", s.noise_filter, AnyFlag{});
   visit("echo_cancel", s.echo_cancel, AnyFlag{});
   visit("vad", s.vad, AnyFlag{});
@@ -175,7 +180,17 @@ Status Settings::set(std::string_view key, std::string_view value) {
     if (!model::equal_ignoring_case(group, name)) return;
     status = read_volume(name, key.substr(std::min(key.size(), group.size() + 1)), value, volumes);
   });
-  return status ? *status : no_such_setting(key);
+  if (!status) return no_such_setting(key);
+  // The default level is a choice too when it is asked for, and only the trigger can record that.
+  const bool level_chosen = status->ok() && model::equal_ignoring_case(key, "vox_threshold");
+  if (level_chosen && vox_trigger == VoxTrigger::kAuto && vox_follows_speech())
+    vox_trigger = VoxTrigger::kLevel;
+  return *status;
+}
+
+bool Settings::vox_follows_speech() const {
+  if (vox_trigger != VoxTrigger::kAuto) return vox_trigger == VoxTrigger::kSpeech;
+  return vox_threshold == Settings{}.vox_threshold;
 }
 
 Result<std::string> Settings::get(std::string_view key) const {

@@ -36,24 +36,24 @@ bool read_sound(const Sound& sound, bool loop, std::size_t& cursor, std::span<fl
 
 }  // namespace
 
-bool SoundTable::Slot::withdraw() {
+bool SoundTable::SoundSlot::withdraw() {
   State expected = State::kQueued;
   return state.compare_exchange_strong(expected, State::kFree);
 }
 
 // A block may see a mix of old and new coordinates, which the fader smooths like any other step.
-void SoundTable::Slot::move_to(const Vec3& to) {
+void SoundTable::SoundSlot::move_to(const Vec3& to) {
   position[0].store(to.x, std::memory_order_relaxed);
   position[1].store(to.y, std::memory_order_relaxed);
   position[2].store(to.z, std::memory_order_relaxed);
   placed.store(true, std::memory_order_release);
 }
 
-void SoundTable::Slot::set_active(bool active) const {
+void SoundTable::SoundSlot::set_active(bool active) const {
   if (const auto* source = std::get_if<std::shared_ptr<Source>>(&content)) (*source)->set_active(active);
 }
 
-mix::Route SoundTable::Slot::route(const Scene& scene) const {
+mix::Route SoundTable::SoundSlot::route(const Scene& scene) const {
   mix::Route route{to_mix(options.layer), gain.load()};
   if (placed) {
     const model::Vec3 offset = model::Vec3{position[0], position[1], position[2]} - scene.listener;
@@ -64,14 +64,14 @@ mix::Route SoundTable::Slot::route(const Scene& scene) const {
 }
 
 SoundTable::~SoundTable() {
-  for (const Slot& slot : slots_) stop(slot.id);
+  for (const SoundSlot& slot : slots_) stop(slot.id);
 }
 
 Result<SoundId> SoundTable::play(Content content, const PlayOptions& options, Time now) {
-  for (Slot& slot : std::span(slots_).first(used_)) {
+  for (SoundSlot& slot : std::span(slots_).first(used_)) {
     if (slot.is_stale(now)) slot.withdraw();
   }
-  Slot* slot = sweep();
+  SoundSlot* slot = sweep();
   if (slot == nullptr) return Error{ErrorCode::kLimitReached, "at most 256 sounds can play at once"};
   const auto index = static_cast<std::size_t>(slot - slots_.data());
   slot->id = SoundId{++played_ * kSlots + index};
@@ -91,9 +91,9 @@ Result<SoundId> SoundTable::play(Content content, const PlayOptions& options, Ti
 }
 
 // Lets go of what has ended, and returns the first free slot.
-SoundTable::Slot* SoundTable::sweep() {
-  Slot* first = nullptr;
-  for (Slot& slot : std::span(slots_).first(std::min(used_ + 1, kSlots))) {
+SoundTable::SoundSlot* SoundTable::sweep() {
+  SoundSlot* first = nullptr;
+  for (SoundSlot& slot : std::span(slots_).first(std::min(used_ + 1, kSlots))) {
     if (slot.state != State::kFree) continue;
     slot.content = {};
     if (first == nullptr) first = &slot;
@@ -101,21 +101,21 @@ SoundTable::Slot* SoundTable::sweep() {
   return first;
 }
 
-SoundTable::Slot* SoundTable::find(SoundId id) {
-  Slot& slot = slots_[static_cast<std::uint64_t>(id) % kSlots];
+SoundTable::SoundSlot* SoundTable::find(SoundId id) {
+  SoundSlot& slot = slots_[static_cast<std::uint64_t>(id) % kSlots];
   return slot.id == id && slot.state != State::kFree && !slot.stopping ? &slot : nullptr;
 }
 
 void SoundTable::set_position(SoundId id, const Vec3& position) {
-  if (Slot* slot = find(id)) slot->move_to(position);
+  if (SoundSlot* slot = find(id)) slot->move_to(position);
 }
 
 void SoundTable::set_gain(SoundId id, float gain) {
-  if (Slot* slot = find(id)) slot->gain = gain;
+  if (SoundSlot* slot = find(id)) slot->gain = gain;
 }
 
 void SoundTable::stop(SoundId id) {
-  Slot* slot = find(id);
+  SoundSlot* slot = find(id);
   if (slot == nullptr) return;
   slot->stopping = true;
   if (is_layer_on(slot->options.layer, layers_)) slot->set_active(false);
@@ -124,7 +124,7 @@ void SoundTable::stop(SoundId id) {
 }
 
 void SoundTable::set_layers(const Layers& layers) {
-  for (const Slot& slot : std::span(slots_).first(used_)) {
+  for (const SoundSlot& slot : std::span(slots_).first(used_)) {
     const bool on = is_layer_on(slot.options.layer, layers);
     if (find(slot.id) != nullptr && on != is_layer_on(slot.options.layer, layers_)) slot.set_active(on);
   }
@@ -132,7 +132,7 @@ void SoundTable::set_layers(const Layers& layers) {
 }
 
 void SoundTable::render(mix::Mixer& mixer, std::size_t frames, const Scene& scene, Time now) {
-  for (Slot& slot : std::span(slots_).first(used_)) {
+  for (SoundSlot& slot : std::span(slots_).first(used_)) {
     State state = slot.state;
     if (state == State::kQueued && slot.state.compare_exchange_strong(state, State::kPlaying)) {
       slot.cursor = 0;
@@ -144,7 +144,7 @@ void SoundTable::render(mix::Mixer& mixer, std::size_t frames, const Scene& scen
   }
 }
 
-bool SoundTable::render(Slot& slot, mix::Mixer& mixer, std::size_t frames, const Scene& scene) {
+bool SoundTable::render(SoundSlot& slot, mix::Mixer& mixer, std::size_t frames, const Scene& scene) {
   const bool stopping = slot.stopping;
   const bool wanted = !stopping && is_layer_on(slot.options.layer, scene.layers);
   if (!wanted && slot.fader.is_silent()) return !stopping && !slot.is_one_shot();

@@ -31,7 +31,7 @@ class SoundTable {
   // The game fills a free slot and queues it. From kPlaying, only the pulling thread frees it.
   enum class State : std::uint8_t { kFree, kQueued, kPlaying };
 
-  struct Slot {
+  struct SoundSlot {
     std::atomic<State> state = State::kFree;
     std::atomic<bool> stopping = false;
     std::atomic<bool> placed = false;
@@ -57,12 +57,12 @@ class SoundTable {
     mix::Route route(const Scene& scene) const;
   };
 
-  Slot* find(SoundId id);
-  Slot* sweep();
+  SoundSlot* find(SoundId id);
+  SoundSlot* sweep();
   // False when it has ended.
-  static bool render(Slot& slot, mix::Mixer& mixer, std::size_t frames, const Scene& scene);
+  static bool render(SoundSlot& slot, mix::Mixer& mixer, std::size_t frames, const Scene& scene);
 
-  std::array<Slot, kSlots> slots_;
+  std::array<SoundSlot, kSlots> slots_;
   std::atomic<std::size_t> used_ = 0;  // No slot from here on has ever been.
   std::uint64_t played_ = 0;
   Layers layers_;

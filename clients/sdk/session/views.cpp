@@ -26,11 +26,11 @@ std::string why_off(VoiceState state) {
 
 Hud make_hud(SessionState state, const Settings& settings, const PlayerControls& controls,
              const Exchange& exchange) {
-  RoomState& room = state.room;
+  RoomStatus& room = state.room;
   const wire::Briefing& briefing = *room.briefing;
   Hud hud{.state = room.connection,
-          .selected_net = selected_net(briefing.nets, controls.chosen_net),
-          .secondary_net = secondary_net(briefing.nets, settings.secondary_net),
+          .selected_net = room.defaults.selected(controls.chosen_net),
+          .secondary_net = room.defaults.secondary(settings.secondary_net),
           .transmitting_on = std::move(room.transmitting_on),
           .refusal = room.refusal,
           .muted = briefing.muted,

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the game is shown of a Session's state.
+// What the game is shown of a ClientSession's state.
 
 #include "clients/sdk/session/controls.h"
 #include "clients/sdk/session/exchange.h"

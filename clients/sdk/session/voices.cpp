@@ -1,5 +1,7 @@
 #include "clients/sdk/session/voices.h"
 
+#include "clients/sdk/link/observer.h"
+
 namespace wilco::sdk {
 namespace {
 
@@ -17,6 +19,7 @@ TalkerBlock describe_block(const VoiceStyle& style) {
 Voices::Voices(Exchange& exchange, int count) : exchange_(exchange) {
   pool_.reserve(count);
   cut_short_.reserve(count);
+  waiting_.reserve(link::kMaxStreams);
   playout::Witness& witness = *this;
   for (int i = 0; i < count; ++i) voices_.push_back(&pool_.emplace_back(witness));
 }
@@ -39,18 +42,19 @@ void Voices::receive(dsp::Samples clock, dsp::Samples pull_size, Time now) {
 void Voices::adopt(std::uint64_t generation) {
   if (generation <= generation_) return;
   generation_ = generation;
-  for (Voice* voice : std::span(voices_).first(active_)) voice->speaking = false;
+  waiting_.clear();
+  for (PlayingVoice* voice : std::span(voices_).first(active_)) voice->speaking = false;
 }
 
-void Voices::open(TransmissionId transmission, const VoiceMessage::Open& message) {
+Voices::PlayingVoice* Voices::open(TransmissionId transmission, const VoiceMessage::Open& message) {
   if (active_ == voices_.size()) {
     // Speech matters more than another's squelch.
-    const auto fading = std::ranges::find(voices_, false, &Voice::speaking);
-    if (fading == voices_.end()) return;
+    const auto fading = std::ranges::find(voices_, false, &PlayingVoice::speaking);
+    if (fading == voices_.end()) return nullptr;
     if (cut_short_.size() < cut_short_.capacity()) cut_short_.push_back((*fading)->transmission);
     std::swap(*fading, voices_[--active_]);
   }
-  Voice& voice = *voices_[active_++];
+  PlayingVoice& voice = *voices_[active_++];
   voice.transmission = transmission;
   voice.talker = message.talker;
   voice.style = message.style;
@@ -58,24 +62,38 @@ void Voices::open(TransmissionId transmission, const VoiceMessage::Open& message
   voice.radio = mix::Radio(static_cast<std::uint32_t>(transmission));
   voice.fader = {};
   voice.speaking = true;
+  return &voice;
+}
+
+Voices::PlayingVoice* Voices::open_if_waiting(const VoiceMessage& message) {
+  const auto talker =
+      std::ranges::find(waiting_, message.transmission, [](const auto& entry) { return entry.first; });
+  if (talker == waiting_.end()) return nullptr;
+  if (const auto* style = std::get_if<VoiceStyle>(&message.body)) talker->second.style = *style;
+  const bool is_audio = std::holds_alternative<VoiceMessage::EncodedFrame>(message.body);
+  PlayingVoice* voice = is_audio ? open(talker->first, talker->second) : nullptr;
+  if (voice != nullptr || std::holds_alternative<VoiceMessage::EndTick>(message.body)) waiting_.erase(talker);
+  return voice;
 }
 
 void Voices::deliver(const VoiceMessage& message, dsp::Samples arrival) {
   if (const auto* opening = std::get_if<VoiceMessage::Open>(&message.body)) {
-    open(message.transmission, *opening);
+    if (open(message.transmission, *opening) == nullptr && waiting_.size() < waiting_.capacity())
+      waiting_.emplace_back(message.transmission, *opening);
     return;
   }
   const auto active = std::span(voices_).first(active_);
-  const auto found = std::ranges::find_if(active, [&](const Voice* voice) {
+  const auto found = std::ranges::find_if(active, [&](const PlayingVoice* voice) {
     return voice->speaking && voice->transmission == message.transmission;
   });
-  if (found == active.end()) return;
-  Voice& voice = **found;
-  if (const auto* frame = std::get_if<VoiceMessage::Frame>(&message.body)) {
+  PlayingVoice* playing = found != active.end() ? *found : open_if_waiting(message);
+  if (playing == nullptr) return;
+  PlayingVoice& voice = *playing;
+  if (const auto* frame = std::get_if<VoiceMessage::EncodedFrame>(&message.body)) {
     voice.stream.on_frame(frame->tick, frame->resumes, Bytes(frame->bytes).first(frame->size), arrival);
-  } else if (const auto* quiet = std::get_if<VoiceMessage::Quiet>(&message.body)) {
+  } else if (const auto* quiet = std::get_if<VoiceMessage::QuietTicks>(&message.body)) {
     voice.stream.on_quiet(quiet->first, quiet->last, arrival);
-  } else if (const auto* end = std::get_if<VoiceMessage::End>(&message.body)) {
+  } else if (const auto* end = std::get_if<VoiceMessage::EndTick>(&message.body)) {
     voice.stream.on_end(end->end, arrival);
     links_.keep(voice.talker, voice.stream.link());
   } else if (const auto* style = std::get_if<VoiceStyle>(&message.body)) {
@@ -99,7 +117,7 @@ void Voices::render(mix::Mixer& mixer, const Block& block) {
   }
 }
 
-void Voices::render(Voice& voice, mix::Mixer& mixer, const Block& block) {
+void Voices::render(PlayingVoice& voice, mix::Mixer& mixer, const Block& block) {
   dsp::Block buffer{};
   const auto pcm = std::span(buffer).first(block.frames);
   const std::size_t speech = voice.speaking ? voice.stream.read(pcm, block.now, block.depth) : 0;
@@ -114,7 +132,10 @@ void Voices::render(Voice& voice, mix::Mixer& mixer, const Block& block) {
     talker.samples = pcm;
     talker.start = block.start;
     talker.last = voice.radio.finished();
-    if (block.sink->on_talker(talker)) return;
+    if (block.sink->on_talker(talker)) {
+      for (std::size_t i = 0; i < pcm.size(); ++i) block.taken[i] += pcm[i] * route.gain;
+      return;
+    }
   }
   mixer.add(voice.fader, route, pcm);
 }

@@ -6,7 +6,8 @@
 namespace wilco::sdk {
 
 // The pulling thread's side of the radio: a pool of jitter buffers, each with its effect. Only the
-// constructor allocates.
+// constructor allocates. A talker who finds every voice speaking waits, and is heard from when one comes
+// free.
 class Voices : playout::Witness {
  public:
   Voices(Exchange& exchange, int count);
@@ -20,12 +21,13 @@ class Voices : playout::Witness {
     dsp::Samples now = 0;   // As playout::Stream::read() takes it.
     playout::Depth depth;
     TalkerSink* sink = nullptr;
+    std::span<float> taken;  // Talkers that the sink keeps are added here, as the game should play them.
   };
   void render(mix::Mixer& mixer, const Block& block);
 
  private:
-  struct Voice {
-    explicit Voice(playout::Witness& witness) : stream(witness) {}
+  struct PlayingVoice {
+    explicit PlayingVoice(playout::Witness& witness) : stream(witness) {}
 
     TransmissionId transmission{};
     model::TalkerId talker{};
@@ -38,15 +40,18 @@ class Voices : playout::Witness {
 
   void on_tick(playout::Tick tick, Fate fate, dsp::Samples offset) override;
   void adopt(std::uint64_t generation);
-  void open(TransmissionId transmission, const VoiceMessage::Open& message);
+  // Null if every voice is speaking.
+  PlayingVoice* open(TransmissionId transmission, const VoiceMessage::Open& message);
+  PlayingVoice* open_if_waiting(const VoiceMessage& message);
   void deliver(const VoiceMessage& message, dsp::Samples arrival);
-  void render(Voice& voice, mix::Mixer& mixer, const Block& block);
+  void render(PlayingVoice& voice, mix::Mixer& mixer, const Block& block);
 
   Exchange& exchange_;
-  std::vector<Voice> pool_;
-  std::vector<Voice*> voices_;  // The first active_ are in use.
+  std::vector<PlayingVoice> pool_;
+  std::vector<PlayingVoice*> voices_;  // The first active_ are in use.
   std::size_t active_ = 0;
   std::vector<TransmissionId> cut_short_;  // Their voices were taken, and the sink is owed their last block.
+  std::vector<std::pair<TransmissionId, VoiceMessage::Open>> waiting_;
   playout::LinkMemory links_;
   std::uint64_t generation_ = 0;
 };

@@ -1,1 +1,1 @@
-wilco_module(settings "Settings as YAML for the SDK" NEEDS yaml-cpp PRIVATE wilco_model PkgConfig::uv)
+wilco_module(settings "Settings as YAML for the SDK" NEEDS yaml-cpp PRIVATE wilco_model wilco_loop)

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "clients/sdk/settings/yaml_text.h"
+#include "libs/loop/host_process.h"
 #include "libs/model/limits.h"
 #include "libs/model/paths.h"
 #include "libs/model/result.h"
@@ -38,6 +39,7 @@ int write_and_sync(uv_file file, std::string& text) {
 }
 
 int replace_file(const std::filesystem::path& path, std::string text) {
+  loop::protect_host_process();
   const std::string target = model::to_utf8(path);
   uv_fs_t request;
   const int file = uv_fs_mkstemp(nullptr, &request, (target + ".XXXXXX").c_str(), nullptr);

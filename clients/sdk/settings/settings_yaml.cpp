@@ -73,8 +73,11 @@ std::optional<Fault> read_map(const YAML::Node& map, const std::string& prefix, 
     }
     const auto text = text_of(entry.second, is_group(key));
     if (!text) return Fault{mark, fmt::format("{} takes one value", model::quoted(key))};
+    const VoxTrigger trigger = settings.vox_trigger;
     if (const Status status = settings.set(key, *text); !status.ok())
       return Fault{mark, status.error().message};
+    // A first save writes every key, so the default level in a file is no sign that the player chose it.
+    if (model::equal_ignoring_case(key, "vox_threshold")) settings.vox_trigger = trigger;
   }
   return std::nullopt;
 }

@@ -1,6 +1,6 @@
 #include "clients/sdk/transport/socket_link.h"
 
-#include "clients/sdk/transport/sockets.h"
+#include "clients/sdk/transport/link_sockets.h"
 
 namespace wilco::transport {
 
@@ -10,7 +10,7 @@ SocketLink::SocketLink(loop::Loop& loop, wire::Token token, link::Observer& obse
         after_input();
         reschedule();
       }),
-      sockets_(std::make_unique<Sockets>(loop, link_, after_input_)),
+      sockets_(std::make_unique<LinkSockets>(loop, link_, ProxySettings{}, after_input_)),
       link_(std::move(token), observer, *sockets_, crypto::system_random()),
       timer_(loop, [this] {
         link_.poll(loop::now());

@@ -7,7 +7,7 @@
 
 namespace wilco::transport {
 
-class Sockets;
+class LinkSockets;
 
 // A Link on real sockets and a real clock. It starts to join at once, and belongs to the loop's thread.
 class SocketLink {
@@ -23,7 +23,7 @@ class SocketLink {
 
  private:
   loop::Callback after_input_;
-  std::unique_ptr<Sockets> sockets_;
+  std::unique_ptr<LinkSockets> sockets_;
   link::Link link_;
   loop::Timer timer_;
 };

@@ -27,6 +27,36 @@ struct CRoom : ::testing::Test {
   CPlayer bob{worker.get()};
 };
 
+TEST_F(CRoom, TheMicrophoneEffectIsHeardUntilItIsTakenBack) {
+  const Pcm block = sine(700, 10);
+  Pcm disguise = sine(1300, 10);
+  const auto effect = [](void* user, float* pcm, size_t samples) {
+    std::copy_n(static_cast<Pcm*>(user)->begin(), samples, pcm);
+  };
+  bob.step = [&] {
+    wilco_client_push(alice, block.data(), block.size());
+    bob.pull();
+  };
+  ASSERT_OK(wilco_client_set_microphone_effect(alice, effect, &disguise));
+  ASSERT_OK(wilco_client_set_key(alice, WILCO_KEY_PRIMARY, 1));
+  bob.until([&] { return bob.ms_of(1300) >= 200; });
+  EXPECT_LT(tone_level(channel(bob.heard, 0), 700), 0.005);
+  ASSERT_OK(wilco_client_set_microphone_effect(alice, nullptr, nullptr));
+  bob.until([&] { return tone_level(channel(bob.heard, 0), 700) > 0.02; });
+}
+
+TEST_F(CRoom, TheEchoReferenceIsInTheOutputsFormat) {
+  const Pcm stereo(2 * 2 * WILCO_SAMPLE_RATE + 2);
+  const std::vector<std::int16_t> stereo16(960);
+  ASSERT_OK(wilco_client_push_echo_reference(bob, stereo.data(), stereo.size() - 2));
+  ASSERT_OK(wilco_client_push_echo_reference_s16(bob, stereo16.data(), stereo16.size()));
+  EXPECT_FAILS(wilco_client_push_echo_reference(bob, stereo.data(), 3), WILCO_ERROR_INVALID_ARGUMENT,
+               "whole frames");
+  EXPECT_FAILS(wilco_client_push_echo_reference(bob, stereo.data(), stereo.size()), WILCO_ERROR_LIMIT_REACHED,
+               "2 s");
+  EXPECT_FAILS(wilco_client_push_echo_reference(bob, nullptr, 2), WILCO_ERROR_INVALID_ARGUMENT, "the buffer");
+}
+
 TEST_F(CRoom, AHeldKeyIsHeardAndShown) {
   ASSERT_OK(wilco_client_set_input_format(alice, 16'000, 1));
   const Pcm block = sine(1000, 10, 0.3F, 16'000);

@@ -46,9 +46,11 @@ TEST_F(RealTime, PushAndPullNeitherAllocateNorLockNorEnterTheKernel) {
       if (step % 2 == 0) {
         carol->push(PcmView(in).first(882));
         carol->pull(out);
+        carol->push_echo_reference(out);
       } else {
         carol->push(in16);
         carol->pull(out16);
+        carol->push_echo_reference(out16);
       }
     });
     loudest = std::max(loudest, peak(out));

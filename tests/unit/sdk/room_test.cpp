@@ -49,6 +49,7 @@ TEST_F(SdkRoom, PushToTalkEndsWhenTheWindowLosesFocus) {
 TEST_F(SdkRoom, EndingAMicTestInMidSentenceSendsNoneOfIt) {
   alice->set_mic_test(true);
   must(alice->set("key_mode", "vox"));
+  must(alice->set("vox_trigger", "level"));
   alice.to_speak = sine(600, 10'000);
   table.until_told<sdk::TransmissionStarted>(alice);
   alice->set_mic_test(false);
@@ -266,6 +267,7 @@ TEST_F(SdkRoom, EveryThreadMayRunAtOnce) {
       every(10,
             [&, out = Pcm(882)](int) mutable {
               carol->pull(out);
+              carol->push_echo_reference(out);
               loudest = std::max(loudest.load(), peak(out));
             }),
       every(3,

@@ -61,6 +61,21 @@ TEST(SettingsText, SlipsThatAreHardToSeeAreNamedAtTheirLine) {
   }
 }
 
+// 0.2.0 saved every key, whether or not the player had touched it.
+TEST(SettingsText, OnlyAVoxLevelThatThePlayerChoseIsKeptFromAnOldFile) {
+  const Settings untouched = *parse_settings("key_mode: vox\nvox_threshold: 0.03\nmic_gain: 1\n");
+  EXPECT_TRUE(untouched.vox_follows_speech());
+  EXPECT_TRUE(untouched.auto_gain);
+  EXPECT_FALSE(parse_settings("key_mode: vox\nvox_threshold: 0.05\n")->vox_follows_speech());
+  EXPECT_TRUE(parse_settings("vox_trigger: Speech\nvox_threshold: 0.05\n")->vox_follows_speech());
+}
+
+TEST_F(SettingsOnDisk, TheDefaultVoxLevelIsKeptIfItIsAskedFor) {
+  after("vox_threshold: 0.03\n",
+        [](Settings& settings) { ASSERT_TRUE(settings.set("vox_threshold", "0.03").ok()); });
+  EXPECT_FALSE(load_settings(file)->vox_follows_speech());
+}
+
 TEST_F(SettingsOnDisk, SavingChangesOnlyTheLinesThatDiffer) {
   const std::string text =
       "# Mine\n\nVolume: 0.50   # for the night\ninput_device: 'Ann''s #2' # USB\nmono: Yes\n"

@@ -106,7 +106,16 @@ struct TalkerBlock {
   bool last = false;           // Each talker ends with such a block, which may have no samples.
 };
 
-// Gives talkers to the game's own audio engine.
+// Changes the player's voice before it is encoded: a helmet, a robot, a disguise.
+class MicrophoneEffect {
+ public:
+  virtual ~MicrophoneEffect() = default;
+  // Changes 10 ms of mono at kSampleRate in place, after echo cancelling, the noise filter and gain. It runs
+  // on the client's worker while the microphone is in use, so it must be quick, and may not call the client.
+  virtual void process(std::span<float> pcm) noexcept = 0;
+};
+
+// Gives talkers to the game's own audio engine. The echo canceller expects those that it takes to be played.
 class TalkerSink {
  public:
   virtual ~TalkerSink() = default;

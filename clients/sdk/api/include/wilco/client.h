@@ -28,7 +28,7 @@ struct ClientOptions {
   Format input{kSampleRate, 1};
   Format output{kSampleRate, 2};  // Past two channels, the others are silent.
   Axes axes;
-  int max_talkers = 32;            // Played at once, 1 to 256. Later ones raise events, but are not heard.
+  int max_talkers = 32;            // Played at once, 1 to 256. Later ones are heard once there is room.
   std::shared_ptr<Worker> worker;  // Null: the client makes its own.
 };
 
@@ -51,11 +51,11 @@ struct TalkerSignal {
   float occlusion = 0;  // 1 is behind a thick wall.
 };
 
-// One player's radio. It never calls the game back, but for Source and TalkerSink.
+// One player's radio. It never calls the game back, but for Source, TalkerSink and MicrophoneEffect.
 //
-// Threads: push() belongs to one thread at a time, and so does pull(). They never lock, allocate or enter the
-// kernel. Every other method may be called from any thread, holds a lock briefly, and never waits for the
-// network. Views passed in are not kept.
+// Threads: push() belongs to one thread at a time, and so do pull() and push_echo_reference(). They never
+// lock, allocate or enter the kernel. Every other method may be called from any thread, holds a lock briefly,
+// and never waits for the network. Views passed in are not kept.
 class Client {
  public:
   // Fails with kInvalidArgument, naming the option.
@@ -66,8 +66,9 @@ class Client {
   Client& operator=(const Client&) = delete;
 
   // Leaves any room and starts to join the token's; Connected or Disconnected follows. Settings, sounds and
-  // blocks stay, and the selected net becomes the room's default. Fails with kInvalidArgument for a damaged
-  // token. White space round it is fine.
+  // blocks stay. The selected net becomes the room's default, unless the token is the same session's again. A
+  // transmission ends, and a key that was held in the old room must be pressed anew. Fails with
+  // kInvalidArgument for a damaged token. White space round it is fine.
   Status join(std::string_view token);
   void leave();
 
@@ -92,6 +93,11 @@ class Client {
   // stop for a while, they resume with live audio.
   void pull(std::span<float> pcm, TalkerSink* talkers = nullptr) noexcept;
   void pull(std::span<std::int16_t> pcm, TalkerSink* talkers = nullptr) noexcept;
+  // For a game that plays more than pull() gives: all that goes to the speakers, silence too, in the output's
+  // format and no later than it goes to the device. While these keep coming, the echo canceller uses them in
+  // place of what it knows from pull(). At most two seconds at once.
+  void push_echo_reference(std::span<const float> pcm) noexcept;
+  void push_echo_reference(std::span<const std::int16_t> pcm) noexcept;
   // For a change of device, so not while push(), or pull(), is running. They fail with kInvalidArgument.
   Status set_input_format(Format format);
   Status set_output_format(Format format);
@@ -103,14 +109,17 @@ class Client {
   void set_key(Key key, bool down);
   // Call it when the window loses focus, as the key's release will not come.
   void release_keys();
-  // For the primary key, VOX and open mic, from their next transmission. Empty is the room's default. Fails
-  // with kInvalidArgument if it cannot be an id; a net that does not exist is refused when it is keyed.
+  // For the primary key, VOX and open mic, from their next transmission. Empty is the room's default as it is
+  // now: a later default is followed only if no new listeners come with it. Fails with kInvalidArgument if it
+  // cannot be an id; a net that does not exist is refused when it is keyed.
   Status select_net(std::string_view net);
   // Selects the next net that the player can transmit on.
   void cycle_net();
   // While on, the microphone goes to this player's own output instead of the room, sounding as it would to
   // others on the selected net. It needs no server.
   void set_mic_test(bool on);
+  // Null is none. Once it returns, the one before is not running and will not be called again.
+  void set_microphone_effect(std::shared_ptr<MicrophoneEffect> effect);
 
   // Queues speech, which waits up to `patience` for a slot once its turn comes and is sent in real time,
   // bypassing the microphone's chain. SpeechEnded follows. Fails with kInvalidArgument for the net or text,

@@ -17,7 +17,7 @@ namespace wilco::sdk {
 enum class Refusal {
   kBusy = 2,  // Every slot is taken. A key that stays down goes on the air when one comes free.
   kMuted,
-  kNotMember,   // No team, formation, position or membership for that net; or no such net.
+  kNotMember,   // Not on that net, or no such net; or its audience changed under a held key.
   kNotAllowed,  // The game has limited where this player may speak.
   kVoiceOff,
 };
@@ -126,7 +126,7 @@ enum class VoiceState {
 // Everything a heads-up display shows.
 struct Hud {
   VoiceState state = VoiceState::kNotJoined;
-  std::string message;  // Why voice is off, for people. Empty while it is on.
+  std::string message;  // Why voice is off, or why input_channel gives no sound, for people. Else empty.
   std::string selected_net;
   std::string selected_net_name;
   std::string secondary_net;
@@ -148,7 +148,7 @@ struct Stats {
   std::uint64_t frames_concealed = 0;  // Missing when pull() needed them.
   std::uint64_t frames_recovered = 0;  // Those of the concealed that FEC rebuilt.
   std::uint64_t frames_dropped = 0;    // Passed over after a stall of the link, to bound the delay.
-  std::uint64_t events_dropped = 0;    // The oldest go when 4096 are waiting.
+  std::uint64_t events_dropped = 0;    // When 4096 are waiting, the oldest go that nothing waits for.
   std::chrono::microseconds round_trip{};
   int downlink_loss_percent = 0;
   int listener_loss_percent = 0;  // On the way to this talker's worst-placed listener.

@@ -10,6 +10,8 @@
 namespace wilco::sdk {
 
 enum class KeyMode { kPtt, kVox, kOpen };
+// What opens VOX. kAuto is kSpeech until the player sets vox_threshold, and kLevel from then on.
+enum class VoxTrigger { kAuto, kSpeech, kLevel };
 enum class Signal { kVoice, kMusic };
 
 struct Layers {
@@ -47,8 +49,14 @@ struct Settings {
   std::map<std::string, float, std::less<>> player_volume;  // By player id.
   Layers layers;
   bool mono = false;
+  bool auto_gain = true;  // Brings soft and loud speech to one level.
+  int input_channel = 0;  // The only channel of the input that is used, 1 to 255. 0 is all of them.
+  VoxTrigger vox_trigger = VoxTrigger::kAuto;
 
   bool operator==(const Settings&) const = default;
+
+  // Whether VOX opens for speech of any level, and not at vox_threshold.
+  bool vox_follows_speech() const;
 
   // Sets one value from text: ("bitrate", "32000"), ("layers.media", "off"), ("net_volume.atc", "0.5").
   // ("layers", "voice,item") switches the named layers on and the rest off. Letter case matters only in ids

@@ -173,6 +173,13 @@ WILCO_API wilco_result wilco_client_pull_talkers(wilco_client* client, float* pc
                                                  wilco_talker_callback on_talker, void* user);
 WILCO_API wilco_result wilco_client_pull_talkers_s16(wilco_client* client, int16_t* pcm, size_t samples,
                                                      wilco_talker_callback on_talker, void* user);
+// For a game that plays more than the pulls give: all that goes to the speakers, silence too, in the output's
+// format and no later than it goes to the device. While these keep coming, the echo canceller uses them in
+// place of what it knows from the pulls. The rules for pushes apply, and they may have a thread of their own.
+WILCO_API wilco_result wilco_client_push_echo_reference(wilco_client* client, const float* pcm,
+                                                        size_t samples);
+WILCO_API wilco_result wilco_client_push_echo_reference_s16(wilco_client* client, const int16_t* pcm,
+                                                            size_t samples);
 // For a change of device, so not while a push, or a pull, is running.
 WILCO_API wilco_result wilco_client_set_input_format(wilco_client* client, int32_t rate, int32_t channels);
 WILCO_API wilco_result wilco_client_set_output_format(wilco_client* client, int32_t rate, int32_t channels);
@@ -195,6 +202,12 @@ WILCO_API wilco_result wilco_client_select_net(wilco_client* client, const char*
 WILCO_API wilco_result wilco_client_cycle_net(wilco_client* client);
 // While on, the microphone goes to this player's own output instead of the room.
 WILCO_API wilco_result wilco_client_set_mic_test(wilco_client* client, wilco_bool on);
+// Changes 10 ms of the player's voice in place, before it is encoded: mono, at WILCO_SAMPLE_RATE. It runs on
+// the client's worker while the microphone is in use, so it must be quick, and may not call the client.
+typedef void (*wilco_microphone_effect)(void* user, float* pcm, size_t samples);
+// NULL is none. Once it returns, the one before is not running and will not be called again.
+WILCO_API wilco_result wilco_client_set_microphone_effect(wilco_client* client,
+                                                          wilco_microphone_effect effect, void* user);
 // The relay stops sending these. Each call replaces the last. At most 1000 players, and 4096 nets.
 WILCO_API wilco_result wilco_client_set_blocked_players(wilco_client* client, const char* const* players,
                                                         size_t count);
@@ -298,7 +311,7 @@ enum {
 
 // Everything a heads-up display shows.
 typedef struct wilco_hud {
-  const char* message;  // Why voice is off. Empty while it is on.
+  const char* message;  // Why voice is off, or why input_channel gives no sound. Else empty.
   const char* selected_net;
   const char* selected_net_name;
   const char* secondary_net;
@@ -350,7 +363,7 @@ typedef struct wilco_stats {
   uint64_t frames_concealed;  // Missing when a pull needed them.
   uint64_t frames_recovered;  // Those of the concealed that FEC rebuilt.
   uint64_t frames_dropped;    // Passed over after a stall of the link.
-  uint64_t events_dropped;    // The oldest go when 4096 are waiting.
+  uint64_t events_dropped;    // When 4096 are waiting, the oldest go that nothing waits for.
   int64_t round_trip_us;
   int32_t downlink_loss_percent;
   int32_t listener_loss_percent;
@@ -424,7 +437,8 @@ WILCO_API wilco_result wilco_source_create(const wilco_source_callbacks* callbac
                                            wilco_source** source);
 WILCO_API void wilco_source_destroy(wilco_source* source);
 
-// Module "stations": internet radio, over HTTP or Icecast, in MP3, Ogg Vorbis or Ogg Opus.
+// Module "stations": internet radio, over HTTP, Icecast or SHOUTcast, in MP3, Ogg Vorbis or Ogg Opus; or an
+// M3U or PLS playlist of such.
 typedef int32_t wilco_station_state;
 enum {
   WILCO_STATION_OFF = 0,

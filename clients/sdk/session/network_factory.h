@@ -6,13 +6,13 @@
 
 namespace wilco::sdk {
 
-// The host's network, as a Session sees it: sockets, a browser's data channels, or a simulation.
-class Transport {
+// The host's network, as a ClientSession sees it: sockets, a browser's data channels, or a simulation.
+class NetworkFactory {
  public:
-  virtual ~Transport() = default;
+  virtual ~NetworkFactory() = default;
 
   // Paths for one room's link, which is not constructed yet. The host gives what arrives on them to `link`,
-  // and then polls the Session. The link is destroyed first.
+  // and then polls the ClientSession. The link is destroyed first.
   virtual std::unique_ptr<link::Network> make_network(link::Link& link) = 0;
 };
 

@@ -1,4 +1,4 @@
-#include "clients/sdk/c/border.h"
+#include "clients/sdk/c/boundary.h"
 
 #include <algorithm>
 #include <array>
@@ -23,7 +23,7 @@ wilco_result fail(wilco_result code, std::string_view message) noexcept {
 wilco_result fail_with_current_exception() noexcept {
   try {
     throw;
-  } catch (const Failure& failure) {
+  } catch (const CallFailure& failure) {
     return fail(failure.code, failure.message);
   } catch (const std::bad_alloc&) {
     return fail(WILCO_ERROR_SYSTEM, "out of memory");
@@ -35,7 +35,7 @@ wilco_result fail_with_current_exception() noexcept {
 }
 
 void throw_null(const char* name) {
-  throw Failure{WILCO_ERROR_INVALID_ARGUMENT, std::string(name) + " is NULL"};
+  throw CallFailure{WILCO_ERROR_INVALID_ARGUMENT, std::string(name) + " is NULL"};
 }
 
 wilco_result to_c(sdk::ErrorCode code) {

@@ -7,9 +7,9 @@
 namespace wilco::sdk {
 
 // push(): any format onto the captured tape. Only the constructor allocates.
-class Intake {
+class MicrophoneInput {
  public:
-  Intake(Exchange& exchange, Format format)
+  MicrophoneInput(Exchange& exchange, Format format)
       : exchange_(exchange),
         channels_(format.channels),
         downmix_(format.channels),
@@ -20,6 +20,12 @@ class Intake {
   template <typename Sample>
   void push(std::span<const Sample> pcm) {
     if (!exchange_.capturing.load(std::memory_order_relaxed)) return;
+    const std::size_t chosen = exchange_.input_channel.load(std::memory_order_relaxed);
+    if (chosen > channels_) {  // As with no microphone: another channel may carry anything.
+      exchange_.mic_level.store(0, std::memory_order_relaxed);
+      return;
+    }
+    downmix_.select(static_cast<int>(chosen));
     while (pcm.size() >= channels_) {
       const auto mono = std::span(mono_).first(std::min(mono_.size(), pcm.size() / channels_));
       downmix_.process(pcm.first(mono.size() * channels_), mono);

@@ -1,6 +1,6 @@
 #pragma once
 
-// What each C function does at the border: it checks its pointers, and turns failures into codes.
+// What each C function does at the boundary: it checks its pointers, and turns failures into codes.
 
 #include <cstdint>
 #include <optional>
@@ -13,8 +13,8 @@
 
 namespace wilco::c {
 
-// Thrown inside the border, and caught at it.
-struct Failure {
+// Thrown inside the boundary, and caught at it.
+struct CallFailure {
   wilco_result code;
   std::string message;
 };
@@ -67,7 +67,7 @@ template <typename T>
 std::span<T> need_span(T* first, std::size_t count, const char* name) {
   if (count > 0) need(first, name);
   if (count > PTRDIFF_MAX / sizeof(T)) {
-    throw Failure{WILCO_ERROR_INVALID_ARGUMENT, std::string(name) + " has a negative length"};
+    throw CallFailure{WILCO_ERROR_INVALID_ARGUMENT, std::string(name) + " has a negative length"};
   }
   return {first, count};
 }
@@ -77,15 +77,16 @@ template <typename Sample>
 std::span<Sample> need_frames(Sample* pcm, std::size_t samples, int channels) {
   const auto all = need_span(pcm, samples, "the buffer");
   if (channels <= 0 || samples % channels == 0) return all;
-  throw Failure{WILCO_ERROR_INVALID_ARGUMENT, std::to_string(samples) + " samples are not whole frames of " +
-                                                  std::to_string(channels) + " channels"};
+  throw CallFailure{
+      WILCO_ERROR_INVALID_ARGUMENT,
+      std::to_string(samples) + " samples are not whole frames of " + std::to_string(channels) + " channels"};
 }
 
 wilco_result to_c(sdk::ErrorCode code);
 
 template <typename T>
 T value_of(sdk::Result<T> result) {
-  if (!result.ok()) throw Failure{to_c(result.error().code), result.error().message};
+  if (!result.ok()) throw CallFailure{to_c(result.error().code), result.error().message};
   return *std::move(result);
 }
 

@@ -1,0 +1,1 @@
+wilco_test(wilco_client_sim_tests wilco_sim wilco_session wilco_test_signals)

@@ -82,12 +82,28 @@ void add_rotate_group(CLI::App& app, Tool& tool) {
   });
 }
 
+// Why a drain is not getting on, if the list shows a cause.
+std::string obstacle_to_drain(const v1::ListRelaysResponse& list) {
+  std::string obstacle = "; no other relay can take them";
+  for (const v1::Relay& relay : list.relays()) {
+    for (const v1::Worker& worker : relay.workers()) {
+      if (!relay.up() || relay.draining() || worker.full() || worker.stalled()) continue;
+      if (worker.reachability() == v1::REACHABILITY_UNSPECIFIED ||
+          worker.reachability() == v1::REACHABILITY_REACHED)
+        return "";
+      obstacle = "; no player has reached a relay that could take them, such as " + relay.name();
+    }
+  }
+  return obstacle;
+}
+
 Status drain(Tool& tool, const v1::DrainRelayRequest& request, Duration wait) {
   v1::DrainRelayResponse response;
   WILCO_TRY(tool.call(request, response));
   v1::Relay& relay = *response.mutable_relay();
   const Time deadline = std::chrono::steady_clock::now() + wait;
   bool has_successor = true;
+  std::string obstacle;
   while (!request.cancel() && relay.rooms() > 0 && has_successor &&
          std::chrono::steady_clock::now() < deadline) {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
@@ -96,6 +112,7 @@ Status drain(Tool& tool, const v1::DrainRelayRequest& request, Duration wait) {
     // One that is down may only be on its way back to a control that has restarted.
     has_successor =
         std::ranges::any_of(list->relays(), [](const v1::Relay& other) { return !other.draining(); });
+    obstacle = obstacle_to_drain(*list);
     const auto found = std::ranges::find(list->relays(), request.name(), &v1::Relay::name);
     if (found == list->relays().end())
       relay.set_rooms(0);
@@ -106,8 +123,8 @@ Status drain(Tool& tool, const v1::DrainRelayRequest& request, Duration wait) {
   tool.show(response, [&] {
     if (request.cancel()) return Tool::say(relay.name() + " takes rooms again");
     if (relay.rooms() == 0) return Tool::say(relay.name() + " is drained");
-    Tool::say(fmt::format("{} is draining, and still has {} room(s){}", relay.name(), relay.rooms(),
-                          has_successor ? "" : "; no other relay can take them"));
+    Tool::say(
+        fmt::format("{} is draining, and still has {} room(s){}", relay.name(), relay.rooms(), obstacle));
   });
   return {};
 }

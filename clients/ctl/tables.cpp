@@ -25,6 +25,20 @@ std::string state_of(const v1::SessionStatus& status) {
   return status.connected() ? "connected" : "offline";
 }
 
+std::string state_of(const v1::Relay& relay, const v1::Worker& worker) {
+  if (!relay.up()) return "down";
+  if (worker.stalled()) return "stalled";
+  if (relay.draining()) return "draining";
+  if (worker.reachability() == v1::REACHABILITY_UNREACHABLE) return "unreachable";
+  return worker.full() ? "full" : "up";
+}
+
+std::string reach_of(const v1::Worker& worker) {
+  if (worker.reachability() == v1::REACHABILITY_UNSPECIFIED) return "";
+  if (worker.reachability() == v1::REACHABILITY_UNTESTED) return "not yet";
+  return worker.reachability() == v1::REACHABILITY_REACHED ? "yes" : "no";
+}
+
 std::string link_of(const v1::SessionStatus& status) {
   if (!status.has_link()) return "";
   const v1::LinkQuality& link = status.link();
@@ -88,18 +102,13 @@ void print_rooms(const v1::ListRoomsResponse& list) {
 }
 
 void print_relays(const v1::ListRelaysResponse& list) {
-  Table table({"RELAY", "WORKER", "STATE", "REGION", "ROOMS", "CONNECTIONS", "BUSY", "ADDRESSES"});
+  Table table({"RELAY", "WORKER", "STATE", "REGION", "ROOMS", "CONNECTIONS", "BUSY", "ADDRESSES", "REACHED"});
   for (const v1::Relay& relay : list.relays()) {
     for (int index = 0; index < relay.workers_size(); ++index) {
       const v1::Worker& worker = relay.workers(index);
-      const char* const state = !relay.up()        ? "down"
-                                : worker.stalled() ? "stalled"
-                                : relay.draining() ? "draining"
-                                : worker.full()    ? "full"
-                                                   : "up";
-      table.add({relay.name(), std::to_string(index), state, relay.region(), std::to_string(worker.rooms()),
-                 std::to_string(worker.connections()), fmt::format("{:.0f}%", 100 * worker.busy()),
-                 joined(worker.addresses())});
+      table.add({relay.name(), std::to_string(index), state_of(relay, worker), relay.region(),
+                 std::to_string(worker.rooms()), std::to_string(worker.connections()),
+                 fmt::format("{:.0f}%", 100 * worker.busy()), joined(worker.addresses()), reach_of(worker)});
     }
   }
   table.print();

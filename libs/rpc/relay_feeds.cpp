@@ -1,3 +1,6 @@
+#include <utility>
+
+#include "libs/model/feed_size.h"
 #include "libs/rpc/convert.h"
 #include "libs/rpc/relay_fields.h"
 #include "libs/rpc/relay_messages.h"
@@ -5,7 +8,8 @@
 namespace wilco::rpc {
 namespace {
 
-constexpr std::size_t kItemsPerPart = 2000;
+// A relay takes each part as a sign of life, so one must not take long, even on a slow network.
+constexpr std::size_t kBytesPerPart = 128 << 10;
 constexpr std::size_t kSessionIdBytes = sizeof(model::SessionId::bytes);
 
 void session_to(const model::Session& session, v1::RoutedSession& out) {
@@ -44,6 +48,9 @@ void room_to(const model::RoomUpdate& room, v1::RoomUpdate& out) {
   out.set_worker(room.worker);
   out.set_epoch(static_cast<std::uint64_t>(room.epoch));
   out.set_snapshot(room.snapshot);
+  out.set_uses_shared_nets(room.shared_nets != nullptr);
+  out.set_is_piece(room.is_piece);
+  out.set_follows_pieces(room.follows_pieces);
   if (room.voice_enabled) out.set_voice_enabled(*room.voice_enabled);
   if (room.nets) to_proto(*room.nets, *out.mutable_nets()->mutable_nets());
   for (const model::Membership& membership : room.memberships) {
@@ -86,7 +93,9 @@ Status room_from(const v1::RoomUpdate& in, model::RoomUpdate& room) {
           .worker = in.worker(),
           .epoch = model::Epoch{in.epoch()},
           .snapshot = in.snapshot(),
-          .removed_formations = to_vector(in.removed_formations())};
+          .removed_formations = to_vector(in.removed_formations()),
+          .is_piece = in.is_piece(),
+          .follows_pieces = in.follows_pieces()};
   if (in.has_voice_enabled()) room.voice_enabled = in.voice_enabled();
   if (in.has_nets()) {
     auto nets = from_proto(in.nets().nets());
@@ -109,33 +118,12 @@ Status room_from(const v1::RoomUpdate& in, model::RoomUpdate& room) {
   return positions_from(in, room.positions);
 }
 
-}  // namespace
-
-void split_feed(const model::Feed& feed, const std::function<void(v1::AttachResponse&)>& send) {
-  v1::AttachResponse part;
-  std::size_t items = 0;
-  const auto make_room_for = [&](std::size_t count) {
-    if (items > kItemsPerPart) {
-      part.set_more(true);
-      send(part);
-      part.Clear();
-      items = 0;
-    }
-    items += count;
-  };
-  for (const model::RoomUpdate& room : feed.rooms) {
-    make_room_for(1 + room.sessions.size() + room.positions.size());
-    room_to(room, *part.add_rooms());
-  }
-  for (const model::Placement& placement : feed.placements) {
-    make_room_for(1);
-    v1::Placement& out = *part.add_placements();
-    out.set_room(placement.room);
-    out.set_epoch(static_cast<std::uint64_t>(placement.epoch));
-    addresses_to(placement.addresses, *out.mutable_addresses());
-  }
-  part.set_revision(static_cast<std::uint64_t>(feed.revision));
+// All but the rooms and placements, which may need several parts.
+void header_to(const model::Feed& feed, v1::AttachResponse& part) {
+  part.set_revision(std::to_underlying(feed.revision));
   part.set_snapshot(feed.snapshot);
+  part.set_has_successor(feed.has_successor);
+  part.set_lease_lapsed(feed.lease_lapsed);
   for (const model::ClusterSecret& secret : feed.secrets.value_or(std::vector<model::ClusterSecret>())) {
     v1::ClusterSecret& out = *part.add_secrets();
     out.set_id(secret.id);
@@ -143,13 +131,16 @@ void split_feed(const model::Feed& feed, const std::function<void(v1::AttachResp
   }
   if (feed.entry_addresses)
     addresses_to(*feed.entry_addresses, *part.mutable_entry_addresses()->mutable_addresses());
+  if (feed.probe_addresses)
+    addresses_to(*feed.probe_addresses, *part.mutable_probe_addresses()->mutable_addresses());
   assign(*part.mutable_closed_rooms(), feed.closed_rooms);
-  send(part);
 }
 
-Status add_feed_part(const v1::AttachResponse& part, model::Feed& feed) {
+Status header_from(const v1::AttachResponse& part, model::Feed& feed) {
   feed.revision = model::Revision{part.revision()};
   feed.snapshot = part.snapshot();
+  feed.has_successor = part.has_successor();
+  feed.lease_lapsed = part.lease_lapsed();
   if (!part.secrets().empty()) feed.secrets.emplace();
   for (const v1::ClusterSecret& sent : part.secrets()) {
     model::ClusterSecret secret{.id = sent.id()};
@@ -161,11 +152,71 @@ Status add_feed_part(const v1::AttachResponse& part, model::Feed& feed) {
   if (part.has_entry_addresses()) {
     WILCO_TRY(addresses_from(part.entry_addresses().addresses(), feed.entry_addresses.emplace()));
   }
-  feed.closed_rooms.insert(feed.closed_rooms.end(), part.closed_rooms().begin(), part.closed_rooms().end());
-  for (const v1::RoomUpdate& room : part.rooms()) WILCO_TRY(room_from(room, feed.rooms.emplace_back()));
+  if (part.has_probe_addresses()) {
+    WILCO_TRY(addresses_from(part.probe_addresses().addresses(), feed.probe_addresses.emplace()));
+  }
+  feed.closed_rooms = to_vector(part.closed_rooms());
+  return {};
+}
+
+}  // namespace
+
+void FeedEncoder::encode(const model::Feed& feed,
+                         const std::function<void(const v1::AttachResponse&)>& send) {
+  v1::AttachResponse part;
+  std::size_t bytes = 0;
+  const auto end_part = [&] {
+    part.set_more(true);
+    send(part);
+    part.Clear();
+    bytes = 0;
+  };
+  for (const model::RoomUpdate& room : feed.rooms) {
+    const bool has_new_table = room.shared_nets && room.shared_nets != shared_nets_;
+    if (bytes > (has_new_table ? 0 : kBytesPerPart)) end_part();
+    if (has_new_table) {
+      shared_nets_ = room.shared_nets;
+      to_proto(*shared_nets_, *part.mutable_shared_nets()->mutable_nets());
+    }
+    bytes += model::approximate_size(room);
+    room_to(room, *part.add_rooms());
+  }
+  for (const model::Placement& placement : feed.placements) {
+    if (bytes > kBytesPerPart) end_part();
+    bytes += model::approximate_size(placement);
+    v1::Placement& out = *part.add_placements();
+    out.set_room(placement.room);
+    out.set_epoch(std::to_underlying(placement.epoch));
+    addresses_to(placement.addresses, *out.mutable_addresses());
+  }
+  header_to(feed, part);
+  send(part);
+}
+
+Result<std::optional<model::Feed>> FeedDecoder::take(const v1::AttachResponse& part) {
+  WILCO_TRY(add_rooms(part));
   for (const v1::Placement& sent : part.placements()) {
-    feed.placements.push_back({.room = sent.room(), .epoch = model::Epoch{sent.epoch()}});
-    WILCO_TRY(addresses_from(sent.addresses(), feed.placements.back().addresses));
+    feed_.placements.push_back({.room = sent.room(), .epoch = model::Epoch{sent.epoch()}});
+    WILCO_TRY(addresses_from(sent.addresses(), feed_.placements.back().addresses));
+  }
+  if (part.more()) return std::optional<model::Feed>();
+  WILCO_TRY(header_from(part, feed_));
+  assembler_.assemble(feed_);
+  return std::optional(std::exchange(feed_, {}));
+}
+
+Status FeedDecoder::add_rooms(const v1::AttachResponse& part) {
+  if (part.has_shared_nets()) {
+    auto nets = from_proto(part.shared_nets().nets());
+    WILCO_TRY(nets);
+    shared_nets_ = std::make_shared<const model::NetTable>(*std::move(nets));
+  }
+  for (const v1::RoomUpdate& sent : part.rooms()) {
+    model::RoomUpdate& room = feed_.rooms.emplace_back();
+    WILCO_TRY(room_from(sent, room));
+    if (!sent.uses_shared_nets()) continue;
+    if (!shared_nets_) return invalid_argument("a room uses the shared nets before they were sent");
+    room.shared_nets = shared_nets_;
   }
   return {};
 }

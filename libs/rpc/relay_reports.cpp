@@ -36,6 +36,9 @@ v1::AttachRequest to_proto(const model::RelayHello& hello) {
   held_to(hello.rooms, *out.mutable_rooms());
   out.set_draining(hello.draining);
   out.set_takes_memberships(hello.takes_memberships);
+  out.set_extended(hello.extended);
+  out.set_last_revision(static_cast<std::uint64_t>(hello.last_revision));
+  out.set_name_was_refused(hello.name_was_refused);
   return request;
 }
 
@@ -45,7 +48,10 @@ Result<model::RelayHello> from_proto(const v1::RelayHello& hello) {
                         .region = hello.region(),
                         .rooms = held_from(hello.rooms()),
                         .draining = hello.draining(),
-                        .takes_memberships = hello.takes_memberships()};
+                        .takes_memberships = hello.takes_memberships(),
+                        .extended = hello.extended(),
+                        .last_revision = model::Revision{hello.last_revision()},
+                        .name_was_refused = hello.name_was_refused()};
   for (const v1::Addresses& worker : hello.workers()) {
     WILCO_TRY(addresses_from(worker.addresses(), out.workers.emplace_back()));
   }
@@ -62,6 +68,8 @@ v1::AttachRequest to_proto(const model::RelayReport& report) {
     worker.set_connections(load.connections);
     worker.set_full(load.full);
     worker.set_stalled(load.stalled);
+    worker.set_hellos(load.hellos);
+    worker.set_uplinks(load.uplinks);
   }
   for (const model::SessionEvent& event : report.events) {
     v1::SessionEvent& sent = *out.add_events();
@@ -74,6 +82,8 @@ v1::AttachRequest to_proto(const model::RelayReport& report) {
   }
   held_to(report.released, *out.mutable_released());
   out.set_draining(report.draining);
+  held_to(report.stranded, *out.mutable_stranded());
+  assign(*out.mutable_redirected(), report.redirected);
   return request;
 }
 
@@ -81,10 +91,13 @@ model::RelayReport from_proto(const v1::RelayReport& report) {
   using Kind = model::SessionEvent::Kind;
   model::RelayReport out{.applied = model::Revision{report.applied()},
                          .released = held_from(report.released()),
-                         .draining = report.draining()};
+                         .draining = report.draining(),
+                         .stranded = held_from(report.stranded()),
+                         .redirected = to_vector(report.redirected())};
   for (const v1::WorkerLoad& load : report.workers()) {
     const float busy = load.busy() > 0 ? std::min(load.busy(), 1.0F) : 0;
-    out.workers.push_back({busy, load.connections(), load.full(), load.stalled()});
+    out.workers.push_back(
+        {busy, load.connections(), load.full(), load.stalled(), load.hellos(), load.uplinks()});
   }
   for (const v1::SessionEvent& event : report.events()) {
     if (event.kind() > static_cast<std::uint32_t>(Kind::kLinkQuality)) continue;

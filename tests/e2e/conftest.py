@@ -2,7 +2,9 @@
 
 import os
 
+import numpy
 import pytest
+import soundfile
 
 # Before gRPC is imported. Its fork handlers can deadlock a test that starts a process, and an idle channel
 # otherwise takes 5 s to notice that control has restarted.
@@ -58,3 +60,11 @@ def speech_file(tmp_path_factory):
 def libwilco():
     """The C API, in this process."""
     return Library(BIN.parent / "lib/libwilco.so.0")
+
+
+@pytest.fixture(scope="session")
+def long_speech(speech_file, tmp_path_factory):
+    samples, rate = soundfile.read(speech_file)
+    path = tmp_path_factory.mktemp("long") / "long.wav"
+    soundfile.write(path, numpy.resize(samples, 120 * rate), rate)
+    return path

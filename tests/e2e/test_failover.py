@@ -5,54 +5,15 @@ import signal
 import time
 from pathlib import Path
 
-import numpy
 import pytest
-import soundfile
 import yaml
 
+from rig.call import Call
 from rig.load import Load
 from rig.namespaces import FAR, NEAR, private_network
 from rig.process import BIN, Process, wait_until
 from rig.proxy import Proxy
 from rig.services import Relay
-
-FRAMES_A_SECOND = 50
-
-
-@pytest.fixture(scope="module")
-def long_speech(speech_file, tmp_path_factory):
-    samples, rate = soundfile.read(speech_file)
-    path = tmp_path_factory.mktemp("long") / "long.wav"
-    soundfile.write(path, numpy.resize(samples, 120 * rate), rate)
-    return path
-
-
-class Call:
-    """One talker in mid-transmission, a listener, and a client who hears nothing."""
-
-    def __init__(self, cluster, speech):
-        def join(player, team, *flags):
-            token = cluster.ctl("session", "admit", "match", player, "--team", team).stdout
-            return cluster.bot(token, *flags)
-
-        self.listener, self.idle = join("bob", "red"), join("eve", "blue")
-        self.talker = join("ann", "red", "--say", speech)
-        self.listener.wait_for("transmission_start")
-
-    def seconds_until_all_are_on(self, relay, since):
-        for bot in (self.talker, self.listener, self.idle):
-            bot.wait_for("connected", relay=relay.name)
-        return time.monotonic() - since
-
-    def seconds_unheard(self, relay):
-        """Ends the call, once the relay has carried some of it."""
-        wait_until(lambda: relay.metric("wilco_relay_frames_out_total") >= 25, "speech on the new relay")
-        sent = self.talker.finish()["frames_sent"]
-        wait_until(lambda: len(self.listener.events("transmission_end")) == self.clicks(), "the last squelch")
-        return (sent - self.listener.finish()["frames_received"]) / FRAMES_A_SECOND
-
-    def clicks(self):
-        return len(self.listener.events("transmission_start"))
 
 
 def test_a_killed_relay(cluster, long_speech):

@@ -16,23 +16,30 @@ void show_key(const KeyRecord& key, v1::Key& out) {
   rpc::to_proto(key.created, *out.mutable_create_time());
 }
 
-void show_relay(const Relay& relay, std::size_t rooms, v1::Relay& out) {
+v1::Reachability shown_reachability(const Reachability& reachability) {
+  if (reachability.state() == Reachability::State::kUntested) return v1::REACHABILITY_UNTESTED;
+  return reachability.is_reached() ? v1::REACHABILITY_REACHED : v1::REACHABILITY_UNREACHABLE;
+}
+
+void show_relay(const RelayProcess& relay, std::size_t handing_over, v1::Relay& out) {
   out.set_name(relay.record.name);
   out.set_region(relay.record.region);
   out.set_up(relay.attached);
   out.set_draining(relay.draining());
-  out.set_rooms(rooms);
+  out.set_rooms(handing_over);
   for (std::size_t i = 0; i < relay.workers.size(); ++i) {
     v1::Worker& shown = *out.add_workers();
     for (const model::Address& address : relay.record.workers[i])
       shown.add_addresses(model::to_string(address));
     if (!relay.attached) continue;
-    const Worker& worker = relay.workers[i];
+    const WorkerStatus& worker = relay.workers[i];
+    out.set_rooms(out.rooms() + worker.rooms.size());
     shown.set_busy(worker.load.busy);
     shown.set_connections(worker.load.connections);
     shown.set_rooms(worker.rooms.size());
     shown.set_full(worker.load.full);
     shown.set_stalled(worker.load.stalled);
+    shown.set_reachability(shown_reachability(worker.reachability));
   }
 }
 
@@ -47,7 +54,7 @@ Status on_get_server(Scope& scope, const v1::GetServerRequest& /*request*/, v1::
   out.set_rooms(state.rooms.size());
   out.set_sessions(state.sessions.size());
   out.set_connected(state.connected);
-  out.set_relays(scope.world.fleet.attached_count());
+  out.set_relays(scope.world.fleet.relays().attached_count());
   for (const auto& [id, secret] : state.secrets) out.add_secret_ids(id);
   return {};
 }
@@ -96,16 +103,17 @@ Status on_rotate_certificate(Scope& scope, const v1::RotateCertificateRequest& /
 }
 
 Status on_list_relays(Scope& scope, const v1::ListRelaysRequest& request, v1::ListRelaysResponse& response) {
-  auto held = scope.world.fleet.rooms_held();
-  return list_page(request, response, scope.world.fleet.relays, "",
-                   [&](const Relay& relay) { show_relay(relay, held[&relay], *response.add_relays()); });
+  auto handing_over = scope.world.fleet.placements().hand_over_counts();
+  return list_page(request, response, scope.world.fleet.relays().all(), "", [&](const RelayProcess& relay) {
+    show_relay(relay, handing_over[&relay], *response.add_relays());
+  });
 }
 
 Status on_drain_relay(Scope& scope, const v1::DrainRelayRequest& request, v1::DrainRelayResponse& response) {
   Fleet& fleet = scope.world.fleet;
   WILCO_TRY(fleet.order_drain(request.name(), !request.cancel()));
-  const Relay& relay = fleet.relays.at(request.name());
-  show_relay(relay, fleet.rooms_held()[&relay], *response.mutable_relay());
+  const RelayProcess& relay = fleet.relays().all().at(request.name());
+  show_relay(relay, fleet.placements().hand_over_counts()[&relay], *response.mutable_relay());
   return {};
 }
 

@@ -52,6 +52,8 @@ Metrics::Metrics()
           counter(*registry, "event_gaps_total", "Times a watcher was told that it had missed events.")),
       placements(counter(*registry, "placements_total", "Rooms placed on a worker or moved to another.")),
       relays_lost(counter(*registry, "relays_lost_total", "Relays whose stream ended or fell silent.")),
+      moves_undone(
+          counter(*registry, "moves_undone_total", "Rooms that went back, as players could not follow.")),
       calls_(family(prometheus::BuildCounter(), *registry, "calls_total", "Calls that have ended.")),
       call_seconds_(
           family(prometheus::BuildHistogram(), *registry, "call_seconds", "Time to answer a unary call.")),
@@ -64,6 +66,8 @@ Metrics::Metrics()
       connected_(gauge(*registry, "connected_sessions", "Sessions with a connection to a relay.")),
       relays_(gauge(*registry, "relays", "Relays attached.")),
       draining_relays_(gauge(*registry, "draining_relays", "Those of them that take no rooms.")),
+      unreachable_workers_(
+          gauge(*registry, "unreachable_workers", "Workers at which players do not arrive.")),
       round_trip_(family(prometheus::BuildHistogram(), *registry, "link_round_trip_seconds",
                          "Each player's round trip to the relay, sampled every 5 s.")
                       .Add({}, prometheus::Histogram::BucketBoundaries{0.01, 0.025, 0.05, 0.075, 0.1, 0.15,
@@ -97,19 +101,20 @@ void Metrics::count_call(const Call& call, Duration took) {
 
 void Metrics::show_state(const World* world) {
   if (world == nullptr) {
-    for (auto* shown :
-         {&leader_, &term_, &rooms_, &unplaced_rooms_, &sessions_, &connected_, &relays_, &draining_relays_})
+    for (auto* shown : {&leader_, &term_, &rooms_, &unplaced_rooms_, &sessions_, &connected_, &relays_,
+                        &draining_relays_, &unreachable_workers_})
       shown->Set(0);
     return;
   }
   leader_.Set(1);
   term_.Set(world->clock.term);
   rooms_.Set(world->state.rooms.size());
-  unplaced_rooms_.Set(world->fleet.unplaced_count());
+  unplaced_rooms_.Set(world->fleet.placements().unplaced().size());
   sessions_.Set(world->state.sessions.size());
   connected_.Set(world->state.connected);
-  relays_.Set(world->fleet.attached_count());
-  draining_relays_.Set(world->fleet.draining_count());
+  relays_.Set(world->fleet.relays().attached_count());
+  draining_relays_.Set(world->fleet.relays().draining_count());
+  unreachable_workers_.Set(world->fleet.relays().unreachable_worker_count());
 }
 
 }  // namespace wilco::control

@@ -31,6 +31,7 @@ class Metrics {
   prometheus::Counter& event_gaps;
   prometheus::Counter& placements;
   prometheus::Counter& relays_lost;
+  prometheus::Counter& moves_undone;
 
  private:
   prometheus::Family<prometheus::Counter>& calls_;
@@ -45,6 +46,7 @@ class Metrics {
   prometheus::Gauge& connected_;
   prometheus::Gauge& relays_;
   prometheus::Gauge& draining_relays_;
+  prometheus::Gauge& unreachable_workers_;
   prometheus::Histogram& round_trip_;
   prometheus::Histogram& uplink_loss_;
   prometheus::Histogram& downlink_loss_;

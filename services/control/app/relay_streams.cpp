@@ -2,14 +2,12 @@
 
 #include <spdlog/spdlog.h>
 
-#include "libs/rpc/relay_messages.h"
-
 namespace wilco::control {
 namespace {
 
-// A relay this far behind is better served by a new snapshot.
-constexpr std::size_t kMostRelayBacklog = 256 << 20;
+// The core sends a congested relay next to nothing, so the backlog never gets far above this.
 constexpr std::size_t kCongestedBacklog = 1 << 20;
+constexpr Duration kLongestCongestion = std::chrono::seconds(60);
 
 }  // namespace
 
@@ -32,40 +30,53 @@ Result<std::string> RelayStreams::greet(const CallPtr& call, const v1::AttachReq
   const auto hello = rpc::from_proto(request.hello());
   WILCO_TRY(hello);
   notice_losses();
-  WILCO_TRY(control_.relay_hello(*hello));
-  if (const CallPtr former = std::exchange(streams_[hello->name], call)) {
+  auto name = control_.relay_hello(*hello);
+  WILCO_TRY(name);
+  if (const CallPtr former = std::exchange(streams_[*name], {call}).call) {
     former->abort({ErrorCode::kUnavailable, "the relay has opened a newer stream"});
   }
-  return hello->name;
+  return name;
 }
 
 void RelayStreams::notice_losses() {
   std::erase_if(streams_, [&](const auto& entry) {
-    if (!entry.second->is_over()) return false;
-    control_.relay_lost(entry.first);
+    const Call& call = *entry.second.call;
+    if (!call.is_over()) return false;
+    const bool ended_by_control = call.code() != grpc::CANCELLED && call.code() != grpc::OK;
+    control_.relay_lost(entry.first, ended_by_control);
     return true;
   });
 }
 
 void RelayStreams::drop(const std::string& relay, const char* why) {
   spdlog::warn("giving up on relay {}: {}", relay, why);
-  streams_.at(relay)->abort({ErrorCode::kUnavailable, fmt::format("control gave up on this relay: {}", why)});
+  streams_.at(relay).call->abort(
+      {ErrorCode::kUnavailable, fmt::format("control gave up on this relay: {}", why)});
+}
+
+void RelayStreams::note_congestion() {
+  const Time now = control_.world().clock.now;
+  for (auto& [relay, stream] : streams_) {
+    if (stream.call->is_over()) continue;
+    const bool congested = stream.call->backlog() > kCongestedBacklog;
+    control_.relay_congested(relay, congested);
+    stream.congested_since = congested ? std::min(stream.congested_since, now) : kNever;
+    if (stream.congested_since <= now - kLongestCongestion) drop(relay, "it does not keep up");
+  }
 }
 
 void RelayStreams::send_feeds(bool lease_lapsed) {
-  for (const auto& [relay, call] : streams_) {
-    if (!call->is_over()) control_.relay_congested(relay, call->backlog() > kCongestedBacklog);
-  }
-  for (const RelayFeed& owed : control_.take_feeds()) {
-    Call& call = *streams_.at(owed.relay);
-    if (call.backlog() > kMostRelayBacklog) drop(owed.relay, "it does not keep up");
-    rpc::split_feed(owed.feed, [&](v1::AttachResponse& part) {
-      part.set_lease_lapsed(lease_lapsed);
-      call.write(part);
-    });
+  note_congestion();
+  for (RelayFeed& owed : control_.take_feeds()) {
+    RelayStream& stream = streams_.at(owed.relay);
+    owed.feed.lease_lapsed = owed.feed.lease_lapsed || lease_lapsed;
+    stream.encoder.encode(owed.feed, [&](const v1::AttachResponse& part) { stream.call->write(part); });
     for (const model::RoomUpdate& room : owed.feed.rooms)
       metrics_.positions_sent.Increment(room.positions.size());
   }
+  const FleetLog log = control_.world().fleet.take_log();
+  for (const std::string& warning : log.warnings) spdlog::warn("{}", warning);
+  if (log.moves_undone > 0) metrics_.moves_undone.Increment(log.moves_undone);
 }
 
 }  // namespace wilco::control

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "libs/rpc/relay_messages.h"
 #include "services/control/app/metrics.h"
 #include "services/control/core/control.h"
-#include "wilco/v1/relay.pb.h"
 
 namespace wilco::control {
 
@@ -18,11 +18,18 @@ class RelayStreams {
   void send_feeds(bool lease_lapsed);
 
  private:
+  struct RelayStream {
+    CallPtr call;
+    rpc::FeedEncoder encoder;
+    Time congested_since = kNever;
+  };
+
   Result<std::string> greet(const CallPtr& call, const v1::AttachRequest& request);
+  void note_congestion();
 
   Control& control_;
   Metrics& metrics_;
-  ByName<CallPtr> streams_;
+  ByName<RelayStream> streams_;
 };
 
 }  // namespace wilco::control

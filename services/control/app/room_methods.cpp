@@ -18,11 +18,11 @@ void show_room(const World& world, const Room& room, v1::Room& out) {
   out.set_sessions(room.sessions.size());
   out.set_connected(room.connected);
   rpc::to_proto(record.created, *out.mutable_create_time());
-  const Site* site = find_in(world.fleet.sites, record.name);
-  if (site == nullptr || !site->home) return;
-  out.set_relay(site->home->relay->record.name);
-  out.set_worker(site->home->worker);
-  out.set_epoch(static_cast<std::uint64_t>(site->epoch));
+  const RoomPlacement* placement = world.fleet.placements().find(record.name);
+  if (placement == nullptr || !placement->home) return;
+  out.set_relay(placement->home->relay->record.name);
+  out.set_worker(placement->home->worker);
+  out.set_epoch(static_cast<std::uint64_t>(placement->epoch));
 }
 
 Status show_room(World& world, const std::string& name, v1::Room& out) {

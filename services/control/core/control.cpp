@@ -46,13 +46,13 @@ void Control::housekeep() {
 
 void Control::store_relays() {
   State& state = world_.state;
-  for (const auto& [name, relay] : world_.fleet.relays) {
+  for (const auto& [name, relay] : world_.fleet.relays().all()) {
     const RelayRecord* stored = find_in(state.relays, name);
     if (stored == nullptr || *stored != relay.record) state.put(relay.record);
   }
   for (auto at = state.relays.begin(); at != state.relays.end();) {
     const RelayRecord& stored = (at++)->second;
-    if (!world_.fleet.relays.contains(stored.name)) state.erase(stored);
+    if (!world_.fleet.relays().all().contains(stored.name)) state.erase(stored);
   }
 }
 
@@ -77,7 +77,7 @@ void Control::undo(std::size_t changes, std::size_t events) {
 
 std::vector<RelayFeed> Control::take_feeds() {
   const bool new_revision = !world_.state.has_unsaved() && std::exchange(written_, false);
-  return publish(world_, new_revision);
+  return publisher_.publish(new_revision);
 }
 
 Time Control::positions_due() const {

@@ -57,16 +57,20 @@ class Control {
     return world_.fleet.is_applied(room, revision);
   }
 
-  // A hello from a relay that is attached replaces its earlier stream.
-  Status relay_hello(const model::RelayHello& hello) { return world_.fleet.attach(hello); }
+  // Returns the name under which the relay is listed, which the other calls and the feeds use. A hello from a
+  // relay that is attached replaces its earlier stream.
+  Result<std::string> relay_hello(const model::RelayHello& hello) { return world_.fleet.attach(hello); }
   void relay_report(const std::string& relay, const model::RelayReport& report);
-  void relay_lost(const std::string& relay) { world_.fleet.lose(relay); }
-  // While a relay is, its rooms' positions wait, and only the latest of each is kept.
+  // `may_be_cut_off`: it was control that ended the stream, so the relay is probably still running.
+  void relay_lost(const std::string& relay, bool may_be_cut_off = false) {
+    world_.fleet.lose(relay, may_be_cut_off);
+  }
+  // While a relay is, its rooms' changes and positions wait, and only the latest of each is kept.
   void relay_congested(const std::string& relay, bool congested) {
-    world_.fleet.relays.at(relay).congested = congested;
+    if (RelayProcess* found = world_.fleet.relays().find(relay)) found->congested = congested;
   }
   // If a relay has shown a term above this one, this leader is out of date and must stop.
-  std::uint64_t highest_term_seen() const { return world_.fleet.highest_term_seen; }
+  std::uint64_t highest_term_seen() const { return world_.fleet.highest_term_seen(); }
 
   // For reading, and for presence.h.
   World& world() { return world_; }
@@ -77,6 +81,7 @@ class Control {
   void drop_stale_coordinates();
 
   World world_;
+  Publisher publisher_{world_};
   bool written_ = false;
   Time next_expiry_{};
   TokenRenewal token_renewal_;

@@ -2,250 +2,133 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <utility>
-
-#include "libs/model/text.h"
+#include "libs/wire/token.h"
+#include "services/control/core/entry_addresses.h"
 
 namespace wilco::control {
-namespace {
 
-constexpr Duration kForgetRelayAfter = std::chrono::hours(1);
-
-Status validate_hello(const model::RelayHello& hello) {
-  WILCO_TRY(model::validate_id("the relay's name", hello.name));
-  if (!hello.region.empty()) WILCO_TRY(model::validate_id("region", hello.region));
-  const auto unreachable = [](const std::vector<model::Address>& addresses) {
-    return addresses.empty() || std::ranges::any_of(addresses, &model::Address::is_wildcard);
-  };
-  if (hello.workers.empty() || std::ranges::any_of(hello.workers, unreachable)) {
-    return invalid_argument("each worker needs an address that clients can reach, and not a wildcard");
-  }
-  return {};
-}
-
-}  // namespace
-
-Fleet::Fleet(const Options& options, Clock& clock, const State& state, std::vector<Event>& events)
-    : options_(options), clock_(clock), events_(events), settle_at_(clock.now + options.adoption_wait) {
-  for (const auto& [name, record] : state.relays) {
-    relays[name] = {
-        .record = record, .workers = std::vector<Worker>(record.workers.size()), .heard_at = clock.now};
-    if (record.may_serve) awaited_.insert(name);
-  }
-  for (const auto& [name, room] : state.rooms) {
-    sites[name] = {.region = room.record.region,
-                   .sessions = room.sessions.size(),
-                   .announced = {name},
-                   .inherited = true};
-    homeless_.insert(name);
-  }
-  if (awaited_.empty() || sites.empty()) settle();
-}
-
-Status Fleet::attach(const model::RelayHello& hello) {
-  WILCO_TRY(validate_hello(hello));
-  Relay& relay = relays[hello.name];
-  const bool same_process = relay.record.instance == hello.instance;
-  if (relay.attached && !same_process) {
-    return Error{ErrorCode::kAlreadyExists, fmt::format("another relay is named {}; give each its own --name",
-                                                        model::quoted(hello.name))};
-  }
-  lose(hello.name);
-  // A new process at other addresses proves nothing about the old one.
-  if (same_process || relay.record.workers == hello.workers) {
-    for (const std::string& room : std::set(haunted_)) lay_ghosts(sites.at(room), &relay);
-    if (awaited_.erase(hello.name) > 0 && !same_process) epochs_forgotten_ = true;
-  }
-  const bool drain_ordered = same_process && relay.record.drain_ordered;
-  relay = {.record = {hello.name, hello.instance, hello.region, hello.workers, drain_ordered, true},
-           .workers = std::vector<Worker>(hello.workers.size()),
-           .takes_memberships = hello.takes_memberships,
-           .attached = true,
-           .stopping = hello.draining,
-           .needs_snapshot = true,
-           .heard_at = clock_.now,
-           .haunted_rooms = relay.haunted_rooms};
-  note(Event::Kind::kRelayUp, relay);
-  for (const model::HeldRoom& held : hello.rooms) adopt(relay, held);
-  if (!settled_ && awaited_.empty()) settle();
-  place_homeless();
-  return {};
-}
-
-void Fleet::adopt(Relay& relay, const model::HeldRoom& held) {
-  const auto epoch = static_cast<std::uint64_t>(held.epoch);
-  const std::uint64_t term = epoch >> model::kTermShift;
-  highest_term_seen = std::max(highest_term_seen, term);
-  if (term == clock_.term) clock_.epochs = std::max(clock_.epochs, epoch - (term << model::kTermShift));
-  Site* site = find_in(sites, held.room);
-  if (site == nullptr || held.worker >= relay.workers.size()) return;
-
-  const Holder holder{&relay, held.worker, held.epoch};
-  if (held.epoch < site->epoch) return add_leaver(*site, holder);
-  if (site->home) add_leaver(*site, *site->home);
-  set_home(*site, holder);
-  announce(*site);
+Result<std::string> Fleet::attach(const model::RelayHello& hello) {
+  const auto identified = relays_.identify(hello);
+  WILCO_TRY(identified);
+  RelayProcess& relay = **identified;
+  const bool has_restarted = relay.record.instance != hello.instance;
+  if (relay.attached) detach(relay, false);
+  confirmation_.clear(relay);
+  relays_.attach(relay, hello);
+  terms_.take_hello(hello);
+  adoption_.take_hello(relay, hello, has_restarted);
+  scheduler_.place_unplaced();
+  refresh_addresses();
+  return relay.record.name;
 }
 
 void Fleet::report(const std::string& name, const model::RelayReport& report) {
-  Relay* relay = find_in(relays, name);
+  RelayProcess* relay = relays_.find(name);
   if (relay == nullptr || !relay->attached) return;
-  relay->heard_at = clock_.now;
-  if (report.applied <= clock_.published()) relay->applied = std::max(relay->applied, report.applied);
-  if (report.draining && !std::exchange(relay->stopping, true)) entries_changed = true;
-  take_loads(*relay, report.workers);
-  for (const model::HeldRoom& released : report.released) {
-    Site* site = find_in(sites, released.room);
-    if (site == nullptr) continue;
-    const auto is_released = [&](const Holder& holder) {
-      return holder.relay == relay && holder.worker == released.worker && holder.epoch == released.epoch;
-    };
-    std::erase_if(site->leavers, is_released);
-    // It was adopted from a worker that an earlier leader had already told to hand it over.
-    if (site->home && is_released(*site->home)) move(*site, {relay, released.worker});
-  }
-  announce_ready();
+  terms_.take_report(report);
+  relays_.take_report(*relay, report);
+  for (const model::HeldRoom& held : report.released) placements_.release(*relay, held);
+  for (const model::HeldRoom& held : report.stranded) scheduler_.undo_move(*relay, held);
+  for (const std::string& room : report.redirected) reachability_.note_redirect(room);
+  placements_.announce_loaded();
 }
 
-void Fleet::lose(const std::string& name) {
-  Relay* relay = find_in(relays, name);
+void Fleet::lose(const std::string& name, bool may_be_cut_off) {
+  RelayProcess* relay = relays_.find(name);
   if (relay == nullptr || !relay->attached) return;
-  relay->attached = false;
-  if (!relay->has(clock_.upcoming())) unsure_until_ = clock_.now + options_.cut_off_serving;
-  for (auto& [room, site] : sites) {
-    const bool was_home = site.home && site.home->relay == relay;
-    if (was_home) set_home(site, std::nullopt);
-    const auto left =
-        std::erase_if(site.leavers, [&](const Holder& holder) { return holder.relay == relay; });
-    if (was_home || left > 0) haunt(site, *relay);
-  }
-  note(Event::Kind::kRelayDown, *relay);
-  place_homeless();
+  detach(*relay, may_be_cut_off);
+  scheduler_.place_unplaced();
+  refresh_addresses();
 }
 
-void Fleet::haunt(Site& site, Relay& relay) {
-  if (std::ranges::find(site.ghosts, &relay) == site.ghosts.end()) {
-    site.ghosts.push_back(&relay);
-    ++relay.haunted_rooms;
-  }
-  const bool clients_can_leave = site.home && site.announced.epoch == site.epoch;
-  site.ghosts_until = clients_can_leave ? clock_.now + options_.cut_off_serving : kNever;
-  haunted_.insert(site.room());
-}
-
-void Fleet::lay_ghosts(Site& site, const Relay* only) {
-  std::erase_if(site.ghosts, [&](Relay* ghost) {
-    if (only != nullptr && ghost != only) return false;
-    --ghost->haunted_rooms;
-    return true;
-  });
-  if (site.ghosts.empty()) haunted_.erase(site.room());
-}
-
-// A relay that has not come may hold any room, at an epoch above the adopted one; a new epoch outranks it.
-void Fleet::settle() {
-  settled_ = true;
-  for (auto& [room, site] : sites) {
-    if (!site.inherited || (awaited_.empty() && !epochs_forgotten_)) continue;
-    if (site.home) move(site, {site.home->relay, site.home->worker});
-    for (const std::string& name : awaited_) haunt(site, relays.at(name));
-  }
-  awaited_.clear();
+void Fleet::detach(RelayProcess& relay, bool may_be_cut_off) {
+  const bool missed_feeds = !relay.has(context_.clock.upcoming());
+  relays_.detach(relay, may_be_cut_off);
+  confirmation_.suspect(relay, placements_.remove_holders(relay), missed_feeds);
 }
 
 std::vector<std::string> Fleet::tick() {
-  std::vector<std::string> silent;
-  for (const auto& [name, relay] : relays) {
-    if (relay.attached && clock_.now - relay.heard_at >= options_.relay_silence) silent.push_back(name);
+  std::vector<std::string> silent = relays_.silent_relays();
+  for (const std::string& name : silent) detach(*relays_.find(name), true);
+  adoption_.tick();
+  reachability_.tick();
+  scheduler_.place_unplaced();
+  if (adoption_.is_over()) scheduler_.rebalance();
+  confirmation_.tick();
+  if (adoption_.is_over()) {
+    for (auto& [name, relay] : relays_.all())
+      relay.record.may_serve = relay.attached || confirmation_.is_suspected(relay);
+    relays_.forget_departed();
   }
-  for (const std::string& name : silent) lose(name);
-  if (!settled_ && clock_.now >= settle_at_) settle();
-  for (auto at = haunted_.begin(); at != haunted_.end();) {
-    Site& site = sites.at(*at++);
-    if (clock_.now >= site.ghosts_until) lay_ghosts(site, nullptr);
-  }
-  place_homeless();
-  if (!settled_) return silent;
-
-  evacuate();
-  for (auto& [name, relay] : relays) relay.record.may_serve = relay.attached || relay.haunted_rooms > 0;
-  std::erase_if(relays, [&](const auto& entry) {
-    const Relay& relay = entry.second;
-    return !relay.record.may_serve && (relay.stopping || clock_.now - relay.heard_at >= kForgetRelayAfter);
-  });
+  refresh_addresses();
   return silent;
 }
 
 void Fleet::discount_pause(Duration pause) {
-  settle_at_ += pause;
-  for (auto& [name, relay] : relays) relay.heard_at = std::min(clock_.now, relay.heard_at + pause);
+  adoption_.discount_pause(pause);
+  relays_.discount_pause(pause);
 }
 
 Status Fleet::order_drain(const std::string& name, bool drain) {
-  Relay* relay = find_in(relays, name);
+  RelayProcess* relay = relays_.find(name);
   if (relay == nullptr)
     return Error{ErrorCode::kNotFound, fmt::format("no relay is named {}", model::quoted(name))};
   relay->record.drain_ordered = drain;
-  entries_changed = true;
+  if (drain) relay->may_be_cut_off = false;
+  refresh_addresses();
   return {};
 }
 
 void Fleet::open(const std::string& room, const std::string& region) {
-  const auto [at, created] = sites.try_emplace(room, Site{.region = region, .announced = {room}});
-  if (!created) return;
-  homeless_.insert(room);
-  placements_changed.insert(room);
-  place(at->second);
-}
-
-void Fleet::resize(Site& site, std::size_t sessions) {
-  if (site.home) site.home->place().sessions += sessions - site.sessions;
-  site.sessions = sessions;
+  if (RoomPlacement* opened = placements_.open(room, region)) scheduler_.place(*opened);
 }
 
 void Fleet::close(const std::string& room) {
-  Site* site = find_in(sites, room);
-  if (site == nullptr) return;
-  if (!site->ghosts.empty()) unsure_until_ = clock_.now + options_.cut_off_serving;
-  lay_ghosts(*site, nullptr);
-  set_home(*site, std::nullopt);
-  homeless_.erase(room);
-  handing_over_.erase(room);
-  rooms_needing_snapshot.erase(room);
-  placements_changed.erase(room);
-  sites.erase(room);
-}
-
-std::size_t Fleet::attached_count() const {
-  return std::ranges::count_if(relays, [](const auto& entry) { return entry.second.attached; });
-}
-
-std::size_t Fleet::draining_count() const {
-  return std::ranges::count_if(
-      relays, [](const auto& entry) { return entry.second.attached && entry.second.draining(); });
-}
-
-bool Fleet::all_attached_have(model::Revision revision) const {
-  return revision <= clock_.published() && std::ranges::all_of(relays, [&](const auto& entry) {
-           return !entry.second.attached || entry.second.has(revision);
-         });
+  confirmation_.note_closed(room);
+  placements_.close(room);
 }
 
 bool Fleet::is_applied(const std::string& room, model::Revision revision) const {
-  const Site* site = find_in(sites, room);
-  if (site == nullptr)
-    return settled_ && haunted_.empty() && clock_.now >= unsure_until_ && all_attached_have(revision);
-  if (revision > clock_.published() || !site->ghosts.empty() || (site->inherited && !settled_)) return false;
-  const auto has_it = [&](const Holder& holder) {
-    return !holder.needs_snapshot && holder.relay->has(revision);
-  };
-  return (!site->home || has_it(*site->home)) && std::ranges::all_of(site->leavers, has_it);
+  const RoomPlacement* placement = placements_.find(room);
+  return placement != nullptr ? confirmation_.is_applied_in(*placement, revision)
+                              : adoption_.is_over() && confirmation_.is_applied_everywhere(revision);
 }
 
-void Fleet::note(Event::Kind kind, const Relay& relay) {
-  events_.push_back({.kind = kind, .relay = relay.record.name, .time = clock_.wall});
-  entries_changed = true;
+std::vector<model::Address> Fleet::token_addresses(const std::string& room) const {
+  std::vector<model::Address> addresses;
+  const RoomPlacement* placement = placements_.find(room);
+  if (placement != nullptr && placement->home)
+    append_new(addresses, placement->home->addresses(), wire::kMaxTokenAddresses / 2);
+  add_entry_addresses(addresses, relays_, context_.options, !adoption_.is_over());
+  return addresses;
+}
+
+bool Fleet::leads_to_live_relay(const std::vector<model::Address>& addresses) const {
+  return !adoption_.is_over() || leads_to_usable_relay(addresses, relays_, context_.options) ||
+         !leads_to_usable_relay(entry_addresses_, relays_, context_.options);
+}
+
+std::vector<model::Address> Fleet::entry_addresses_for(const RelayProcess& relay) const {
+  std::vector<model::Address> addresses;
+  if (relay.probes_by_entries()) append_new(addresses, probe_addresses_, wire::kMaxTokenAddresses / 2);
+  append_new(addresses, entry_addresses_, wire::kMaxTokenAddresses);
+  return addresses;
+}
+
+void Fleet::refresh_addresses() {
+  const auto update = [&](auto& kept, auto fresh) {
+    addresses_changed_ = addresses_changed_ || kept != fresh;
+    kept = std::move(fresh);
+  };
+  std::vector<model::Address> entries;
+  add_entry_addresses(entries, relays_, context_.options, !adoption_.is_over());
+  update(entry_addresses_, std::move(entries));
+  update(probe_addresses_, reachability_.probe_addresses());
+  std::vector<std::string> probing;
+  for (const auto& [name, relay] : relays_.all()) {
+    if (relay.probes_by_entries()) probing.push_back(name);
+  }
+  update(probing_by_entries_, std::move(probing));
 }
 
 }  // namespace wilco::control

@@ -68,8 +68,9 @@ void take_session_event(World& world, const model::SessionEvent& event) {
   using enum model::SessionEvent::Kind;
   if (event.kind == kDisconnected) {
     // Leaving the room's former relay is part of a move.
-    const Site* site = find_in(world.fleet.sites, record.room);
-    if (site == nullptr || event.epoch >= site->announced.epoch) mark_disconnected(world, room, record);
+    const RoomPlacement* placement = world.fleet.placements().find(record.room);
+    if (placement == nullptr || event.epoch >= placement->announced.epoch)
+      mark_disconnected(world, room, record);
   } else if (event.kind == kTransmissionEnded) {
     if (record.presence.transmitting == event.net) set_transmitting(world, room, record, std::nullopt);
   } else {

@@ -5,6 +5,7 @@
 #include "libs/loop/descriptors.h"
 #include "libs/telemetry/http_server.h"
 #include "services/relay/app/metrics.h"
+#include "services/relay/control_link/drain_deadline.h"
 
 namespace wilco::relay {
 namespace {
@@ -12,12 +13,16 @@ namespace {
 constexpr Duration kReportEvery = std::chrono::milliseconds(250);
 
 // Until SIGINT, or until a drain that SIGTERM began is over.
-void serve(Relay& relay, Duration drain_timeout) {
+void serve(Relay& relay, std::optional<Duration> drain_timeout) {
   loop::Loop loop;
-  Time exit_by = kNever;
+  std::optional<DrainDeadline> drain;
   loop::Timer tick(loop, [&] {
     relay.report();
-    if (relay.is_draining() && (!relay.is_serving_anyone() || loop::now() >= exit_by)) loop.stop();
+    if (drain && !relay.is_serving_anyone()) loop.stop();
+    if (drain && relay.is_serving_anyone() && drain->has_passed(loop::now(), relay.has_successor())) {
+      spdlog::warn("the drain has timed out with players still here; `wilcoctl relay list` may show why");
+      loop.stop();
+    }
     tick.set(loop::now() + kReportEvery);
   });
   const loop::Signal interrupt(loop, SIGINT, [&] { loop.stop(); });
@@ -25,7 +30,7 @@ void serve(Relay& relay, Duration drain_timeout) {
     if (relay.is_draining()) return loop.stop();
     spdlog::info("draining; a second signal stops at once");
     relay.begin_drain();
-    exit_by = loop::now() + drain_timeout;
+    drain.emplace(loop::now(), drain_timeout);
     tick.set(loop::now());
   });
   tick.set(loop::now());
@@ -45,6 +50,11 @@ Status run(const Options& options) {
   spdlog::info("metrics are on {}", model::to_string({options.metrics_listen.host, (*http)->port()}));
   serve(relay, options.drain_timeout);
   spdlog::info("stopping");
+  if (!relay.health().ok()) {
+    // A stalled worker could not be joined.
+    spdlog::default_logger()->flush();
+    std::_Exit(0);
+  }
   return {};
 }
 

@@ -46,7 +46,7 @@ std::optional<int> parse_options(int argc, const char* const* argv, Options& opt
   CLI::App app("Wilco's relay: carries voice between the players of the rooms that control gives it.",
                "wilco-relay");
   int max_hold_ms = 10;
-  int drain_timeout_s = 30;
+  std::optional<int> drain_timeout_s;
   app.add_option("--credentials", options.credentials, "relay.yaml, from control's state folder")->required();
   config::add_address(app, "--listen", options.listen,
                       "Where players connect, by UDP and TCP. Worker i uses PORT+i");
@@ -74,13 +74,13 @@ std::optional<int> parse_options(int argc, const char* const* argv, Options& opt
       ->check(CLI::Range(1, 200))
       ->capture_default_str();
   app.add_option("--drain-timeout-s", drain_timeout_s,
-                 "How long, after SIGTERM, to wait for rooms to move away")
-      ->check(CLI::Range(0, 86400))
-      ->capture_default_str();
+                 "How long, after SIGTERM, to wait for rooms to move away [default: 600 while another relay "
+                 "is up, else 30]")
+      ->check(CLI::Range(0, 86400));
   config::add_log_flags(app, options.log.level, options.log.format);
   const auto exit_code = config::parse_service_flags(app, argc, argv);
   options.settings.max_hold = std::chrono::milliseconds(max_hold_ms);
-  options.drain_timeout = std::chrono::seconds(drain_timeout_s);
+  if (drain_timeout_s) options.drain_timeout = std::chrono::seconds(*drain_timeout_s);
   return exit_code;
 }
 

@@ -19,7 +19,7 @@ struct Options {
   std::uint32_t workers = 1;
   std::string region;
   std::string xdp_interface;
-  Duration drain_timeout{};
+  std::optional<Duration> drain_timeout;
   Settings settings;  // Its name is empty if none was given.
   telemetry::LogOptions log;
 };

@@ -6,6 +6,11 @@
 #include "libs/model/limits.h"
 
 namespace wilco::relay {
+namespace {
+
+constexpr Duration kReportsStalledAfter = std::chrono::seconds(5);
+
+}  // namespace
 
 Result<std::unique_ptr<Relay>> Relay::start(const Options& options) {
   auto credentials = config::load_credentials(options.credentials);
@@ -16,11 +21,14 @@ Result<std::unique_ptr<Relay>> Relay::start(const Options& options) {
 
   Relay* const self = relay.get();
   const std::lock_guard lock(self->mutex_);
+  self->distributor_.emplace(self->workers_,
+                             [self](model::Revision revision) { self->on_applied(revision); });
   self->control_ = std::make_unique<ControlLink>(
       *std::move(credentials),
       ControlLink::Callbacks{.hello = [self] { return self->hello(); },
                              .feed = [self](model::Feed feed) { self->on_feed(std::move(feed)); },
-                             .connected = [self](bool is_up) { self->on_connected(is_up); }});
+                             .connected = [self](bool is_up) { self->on_connected(is_up); },
+                             .refused = [self](const Error& error) { self->on_refused(error); }});
   return relay;
 }
 
@@ -53,7 +61,6 @@ Status Relay::start_workers(const Options& options) {
   for (const auto& worker : workers_) {
     worker->post([name = identity_.name](Engine& engine, Time /*now*/) { engine.set_name(name); });
   }
-  applied_by_worker_.resize(workers_.size());
   return {};
 }
 
@@ -65,7 +72,6 @@ Status Relay::start_entry(const Options& options) {
   WILCO_TRY(worker);
   spdlog::info("the entry port listens on {}", to_string((*worker)->address()));
   workers_.push_back(*std::move(worker));
-  applied_by_worker_.resize(workers_.size());
   return {};
 }
 
@@ -79,46 +85,55 @@ Relay::~Relay() {
 }
 
 model::RelayHello Relay::hello() {
+  distributor_->begin_stream();
+  const std::lock_guard lock(mutex_);
   model::RelayHello hello = identity_;
   hello.draining = draining_;
-  for (const auto& worker : workers_)
-    std::ranges::move(worker->held_rooms(), std::back_inserter(hello.rooms));
+  hello.rooms = held_rooms_.list();
+  hello.last_revision = last_revision_;
+  hello.name_was_refused = name_was_refused_;
   return hello;
 }
 
 void Relay::on_feed(model::Feed feed) {
-  const auto shared = std::make_shared<const model::Feed>(std::move(feed));
-  for (std::size_t index = 0; index < workers_.size(); ++index) {
-    workers_[index]->post([shared](Engine& engine, Time now) { engine.apply(*shared, now); },
-                          [this, index, shared] { on_applied(index, shared->revision, shared->snapshot); });
+  has_successor_ = feed.has_successor;
+  {
+    const std::lock_guard lock(mutex_);
+    held_rooms_.follow(feed);
+    last_revision_ = std::max(last_revision_, feed.revision);
+    refusal_.reset();
   }
+  distributor_->distribute(std::move(feed));
 }
 
-void Relay::on_applied(std::size_t worker, model::Revision revision, bool must_say) {
+void Relay::on_applied(model::Revision revision) {
+  has_synced_ = true;
   const std::lock_guard lock(mutex_);
-  applied_by_worker_[worker] = std::max(applied_by_worker_[worker], revision);
-  const model::Revision by_all = std::ranges::min(applied_by_worker_);
-  if ((by_all == applied_ && !must_say) || !control_) return;
-  applied_ = by_all;
-  if (by_all != model::Revision{}) has_synced_ = true;
-  control_->report({.applied = applied_, .draining = draining_});
+  if (control_) control_->report({.applied = revision, .draining = draining_});
 }
 
 void Relay::on_connected(bool connected) {
   connected_ = connected;
   if (connected) spdlog::info("attached to control as {}", identity_.name);
-  for (const auto& worker : workers_) {
-    worker->post([connected](Engine& engine, Time now) { engine.set_control_lost(!connected, now); });
-  }
+  distributor_->set_control_lost(!connected);
+}
+
+void Relay::on_refused(const Error& error) {
+  const std::lock_guard lock(mutex_);
+  refusal_ = error;
+  name_was_refused_ = name_was_refused_ || error.code == ErrorCode::kAlreadyExists;
 }
 
 void Relay::report() {
-  model::RelayReport report{.draining = draining_};
+  reported_at_ = loop::now();
+  model::RelayReport report{.applied = distributor_->applied(), .draining = draining_};
   for (const auto& worker : workers_) worker->collect(report);
   report.workers.resize(identity_.workers.size());  // Without the entry port.
+  const bool needs_snapshot = distributor_->take_need_for_snapshot();
   const std::lock_guard lock(mutex_);
-  report.applied = applied_;
+  held_rooms_.release(report.released);
   control_->report(std::move(report));
+  if (needs_snapshot) control_->reconnect();
 }
 
 bool Relay::is_serving_anyone() const {
@@ -130,11 +145,17 @@ Status Relay::health() const {
     if (workers_[index]->load().stalled)
       return Error{ErrorCode::kUnavailable, fmt::format("worker {} is stalled", index)};
   }
+  // Control gives a relay that does not report no rooms.
+  if (loop::now() - reported_at_.load() > kReportsStalledAfter)
+    return Error{ErrorCode::kUnavailable, "the main loop is stalled"};
   return {};
 }
 
-// Losing control later does not make it unready: it still carries its rooms.
+// Losing control later does not make it unready: it still carries its rooms. Nor does it wait for players to
+// reach it, since a balancer may send none until it is ready.
 Status Relay::readiness() const {
+  if (const std::lock_guard lock(mutex_); refusal_)
+    return Error{ErrorCode::kUnavailable, "control refuses it: " + refusal_->message};
   if (!has_synced_) return Error{ErrorCode::kUnavailable, "it has not heard from control yet"};
   if (draining_) return Error{ErrorCode::kUnavailable, "it is draining"};
   return health();

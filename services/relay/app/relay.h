@@ -4,8 +4,10 @@
 #include <memory>
 #include <mutex>
 
+#include "services/relay/app/feed_distributor.h"
 #include "services/relay/app/options.h"
 #include "services/relay/control_link/control_link.h"
+#include "services/relay/control_link/held_rooms.h"
 #include "services/relay/worker/worker.h"
 
 namespace wilco::relay {
@@ -26,6 +28,8 @@ class Relay {
   Status health() const;
   Status readiness() const;
   bool is_connected() const { return connected_; }
+  // Whether another relay was up to take its rooms when control was last heard.
+  bool has_successor() const { return has_successor_; }
   bool is_draining() const { return draining_; }
   const std::vector<std::unique_ptr<Worker>>& workers() const { return workers_; }
   bool is_entry(std::size_t worker) const { return worker == identity_.workers.size(); }
@@ -35,18 +39,24 @@ class Relay {
   Status start_entry(const Options& options);
   model::RelayHello hello();
   void on_feed(model::Feed feed);
-  void on_applied(std::size_t worker, model::Revision revision, bool must_say);
+  void on_applied(model::Revision revision);
   void on_connected(bool connected);
+  void on_refused(const Error& error);
 
   model::RelayHello identity_;
   std::vector<std::unique_ptr<Worker>> workers_;
+  std::optional<FeedDistributor> distributor_;
   std::atomic<bool> connected_ = false;
   std::atomic<bool> has_synced_ = false;
+  std::atomic<bool> has_successor_ = false;
   std::atomic<bool> draining_ = false;
+  std::atomic<Time> reported_at_ = loop::now();
 
-  std::mutex mutex_;  // For the rest.
-  std::vector<model::Revision> applied_by_worker_;
-  model::Revision applied_{};
+  mutable std::mutex mutex_;  // For the rest.
+  HeldRooms held_rooms_;
+  model::Revision last_revision_{};
+  std::optional<Error> refusal_;  // Until control next takes it.
+  bool name_was_refused_ = false;
   std::unique_ptr<ControlLink> control_;
 };
 

@@ -1,5 +1,6 @@
 #include "services/relay/control_link/control_link.h"
 
+#include <grpc/grpc.h>
 #include <spdlog/spdlog.h>
 
 #include <condition_variable>
@@ -8,6 +9,7 @@
 
 #include "libs/crypto/random.h"
 #include "libs/rpc/client.h"
+#include "libs/rpc/dialer.h"
 #include "libs/rpc/relay_messages.h"
 
 namespace wilco::relay {
@@ -16,17 +18,28 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
+// Control sends a heartbeat twice a second. Before its first word come TLS and the hello, which may take
+// longer on a slow network or a busy host; so until then, the wait doubles after each that was too short.
 constexpr Duration kControlSilence = 2s;
-constexpr std::size_t kMaxWaitingEvents = 100'000;
+constexpr Duration kLongestFirstSilence = 16s;
+constexpr std::size_t kMaxWaitingItems = 100'000;
 
 void merge_report(model::RelayReport& waiting, model::RelayReport fresh) {
   waiting.applied = std::max(waiting.applied, fresh.applied);
   waiting.draining = waiting.draining || fresh.draining;
-  if (!fresh.workers.empty()) waiting.workers = std::move(fresh.workers);
-  waiting.released.insert(waiting.released.end(), fresh.released.begin(), fresh.released.end());
-  if (waiting.events.size() < kMaxWaitingEvents) {
-    waiting.events.insert(waiting.events.end(), fresh.events.begin(), fresh.events.end());
+  if (!fresh.workers.empty()) {
+    waiting.workers = std::move(fresh.workers);
+    // These are said again for as long as they hold.
+    waiting.redirected = std::move(fresh.redirected);
   }
+  waiting.released.append_range(fresh.released);
+  if (waiting.stranded.size() < kMaxWaitingItems) waiting.stranded.append_range(fresh.stranded);
+  if (waiting.events.size() < kMaxWaitingItems) waiting.events.append_range(fresh.events);
+}
+
+bool is_refusal(const Error& error) {
+  return error.code == ErrorCode::kAlreadyExists || error.code == ErrorCode::kUnauthenticated ||
+         error.code == ErrorCode::kPermissionDenied;
 }
 
 }  // namespace
@@ -34,8 +47,13 @@ void merge_report(model::RelayReport& waiting, model::RelayReport fresh) {
 // gRPC's reads and writes both block, so each has a thread, and a third cuts a silent stream.
 class ControlLink::Impl {
  public:
+  // gRPC is kept initialised between attempts: it aborts if it has to start with no descriptor free.
   Impl(config::Credentials credentials, Callbacks callbacks)
-      : credentials_(std::move(credentials)), callbacks_(std::move(callbacks)) {}
+      : credentials_(std::move(credentials)), callbacks_(std::move(callbacks)) {
+    grpc_init();
+    for (const model::Address& address : credentials_.addresses) dialers_.emplace_back(address);
+  }
+  ~Impl() { grpc_shutdown(); }
 
   void start() {
     watchdog_ = std::thread([this] { watch(); });
@@ -43,14 +61,20 @@ class ControlLink::Impl {
   }
 
   void stop() {
+    stop_dialling_.request_stop();
     {
       const std::lock_guard lock(mutex_);
       stopping_ = true;
-      if (stream_ != nullptr) stream_->cancel();
     }
+    cancel_stream();
     stopped_.notify_all();
     watchdog_.join();
     reader_.join();
+  }
+
+  void cancel_stream() {
+    const std::lock_guard lock(mutex_);
+    if (stream_ != nullptr) stream_->cancel();
   }
 
   void report(model::RelayReport report) {
@@ -68,12 +92,13 @@ class ControlLink::Impl {
  private:
   void run() {
     for (std::size_t attempt = 0;; ++attempt) {
-      const Error error = attach(credentials_.addresses[attempt % credentials_.addresses.size()]);
+      const Error error = attach(dialers_[attempt % dialers_.size()]);
       std::unique_lock lock(mutex_);
       if (stopping_) return;
       lock.unlock();
       const bool was_connected = connected_;
       set_connected(false);
+      if (is_refusal(error)) callbacks_.refused(error);
       if (was_connected || Clock::now() >= next_complaint_) {
         spdlog::warn("no link to control, trying again: {}", error.message);
         next_complaint_ = Clock::now() + 10s;
@@ -86,12 +111,18 @@ class ControlLink::Impl {
   }
 
   // A new connection each time, as the last may be dead without knowing it.
-  Error attach(const model::Address& address) {
-    rpc::Client client({{address}, credentials_.ca, credentials_.key});
+  Error attach(rpc::Dialer& dialer) {
+    const model::Address& address = dialer.address();
+    const auto endpoint = dialer.dial(stop_dialling_.get_token());
+    if (!endpoint.ok()) {
+      return {ErrorCode::kUnavailable,
+              fmt::format("control at {}: {}", model::to_string(address), endpoint.error().message)};
+    }
+    rpc::Client client({{*endpoint}, credentials_.ca, credentials_.key}, address.host);
     rpc::Stream stream(client, *v1::AttachRequest::descriptor());
-    set_stream(&stream);
     const v1::AttachRequest hello = rpc::to_proto(callbacks_.hello());
-    deadline_ = Clock::now() + kControlSilence;
+    set_stream(&stream);
+    deadline_ = Clock::now() + patience_;
     stream.start();
     stream.write(hello);
     std::thread writer([&] { write_reports(stream); });
@@ -102,8 +133,10 @@ class ControlLink::Impl {
     writer.join();
     const Status ended = stream.finish();
     if (!read.ok()) return read.error();
-    if (silent)
+    if (silent) {
+      if (!connected_) patience_ = std::min(2 * patience_, kLongestFirstSilence);
       return {ErrorCode::kUnavailable, fmt::format("control at {} is silent", model::to_string(address))};
+    }
     return ended.ok() ? Error{ErrorCode::kUnavailable, "control ended the stream"} : ended.error();
   }
 
@@ -118,13 +151,15 @@ class ControlLink::Impl {
   }
 
   Status read_feeds(rpc::Stream& stream) {
-    model::Feed feed;
-    for (v1::AttachResponse part; stream.read(part); deadline_ = Clock::now() + kControlSilence) {
+    rpc::FeedDecoder decoder;
+    for (v1::AttachResponse part; stream.read(part); deadline_ = Clock::now() + patience_) {
       deadline_ = kNever;
-      WILCO_TRY(rpc::add_feed_part(part, feed));
-      if (part.more()) continue;
-      callbacks_.feed(std::exchange(feed, {}));
+      auto feed = decoder.take(part);
+      WILCO_TRY(feed);
+      if (!*feed) continue;
+      callbacks_.feed(std::move(**feed));
       set_connected(!part.lease_lapsed());
+      if (connected_) patience_ = kControlSilence;
     }
     return {};
   }
@@ -140,7 +175,7 @@ class ControlLink::Impl {
     }
   }
 
-  // A deadline is always set kControlSilence ahead, so none can pass unseen before this.
+  // A deadline is always set at least kControlSilence ahead, so none can pass unseen before this.
   Time next_look() const {
     const Time now = Clock::now();
     return std::clamp(deadline_.load(), now + 50ms, now + kControlSilence);
@@ -159,7 +194,10 @@ class ControlLink::Impl {
 
   const config::Credentials credentials_;
   const Callbacks callbacks_;
+  std::vector<rpc::Dialer> dialers_;
+  std::stop_source stop_dialling_;
   bool connected_ = false;
+  Duration patience_ = kControlSilence;
   Time next_complaint_{};
   std::atomic<Time> deadline_ = kNever;
 
@@ -183,5 +221,6 @@ ControlLink::ControlLink(config::Credentials credentials, Callbacks callbacks)
 ControlLink::~ControlLink() { impl_->stop(); }
 
 void ControlLink::report(model::RelayReport report) { impl_->report(std::move(report)); }
+void ControlLink::reconnect() { impl_->cancel_stream(); }
 
 }  // namespace wilco::relay

@@ -15,10 +15,13 @@ class ControlLink {
   // Called one at a time, in order, on the link's thread, and never once the destructor has returned.
   struct Callbacks {
     std::function<model::RelayHello()> hello;  // Before each attempt to connect.
-    std::function<void(model::Feed)> feed;     // Whole. Each connection's first is a snapshot.
+    // Whole. Each connection's first is a snapshot. While it blocks, control holds the next back.
+    std::function<void(model::Feed)> feed;
     // On each change; it starts out false. True follows the snapshot. False follows a broken stream, 2 s
     // of silence, or word that control may have been superseded, in which case feeds go on.
     std::function<void(bool)> connected;
+    // Control answered, but will not have this relay: its key is bad, or its name is taken.
+    std::function<void(const Error&)> refused;
   };
 
   ControlLink(config::Credentials credentials, Callbacks callbacks);
@@ -28,6 +31,8 @@ class ControlLink {
 
   // From any thread; never blocks. Reports that wait are merged. Those made before a hello are dropped.
   void report(model::RelayReport report);
+  // Ends the present stream, to get a new snapshot.
+  void reconnect();
 
  private:
   class Impl;

@@ -1,3 +1,4 @@
 wilco_skip_if_client_only()
 wilco_fuzzer(fuzz_config wilco_config)
 wilco_fuzzer(fuzz_stored_records wilco_control_store)
+wilco_fuzzer(fuzz_relay_stream wilco_rpc)

@@ -1,9 +1,18 @@
 #include "tests/unit/control_core/harness.h"
 
+#include "libs/model/feed_size.h"
+
 namespace wilco::control {
 
-void FakeRelay::take(const model::Feed& feed) {
-  EXPECT_GE(feed.revision, revision);
+void FakeRelay::take(model::Feed feed) {
+  const bool has_rooms_to_come = feed.snapshot && feed.revision == model::Revision{};
+  EXPECT_TRUE(feed.revision >= revision || has_rooms_to_come);
+  largest_feed = std::max(largest_feed, model::approximate_size(feed));
+  if (hello.extended) assembler.assemble(feed);
+  entry_addresses = feed.entry_addresses.value_or(entry_addresses);
+  probe_addresses = feed.probe_addresses.value_or(probe_addresses);
+  has_successor = feed.has_successor;
+  lease_lapsed = feed.lease_lapsed;
   revision = feed.revision;
   if (feed.snapshot) {
     placements.clear();
@@ -21,12 +30,16 @@ void FakeRelay::take(const model::Feed& feed) {
 }
 
 void FakeRelay::take(const model::RoomUpdate& update) {
+  ASSERT_FALSE(update.is_piece || update.follows_pieces || (update.shared_nets && !hello.extended));
+  if (update.epoch == model::Epoch{}) return;  // It is only listed.
   ASSERT_TRUE(update.snapshot || rooms.contains(update.room)) << "a delta came before the snapshot";
   Held& room = rooms[update.room];
   const auto before = room.sessions;
   if (update.snapshot) room = {update.worker, update.epoch};
   if (update.nets) room.nets = *update.nets;
-  ASSERT_TRUE(hello.takes_memberships || update.memberships.empty());
+  if (update.shared_nets) room.nets = *update.shared_nets;
+  if (update.nets || update.shared_nets) room.shared_nets = update.shared_nets;
+  ASSERT_TRUE(hello.takes_memberships || update.shared_nets || update.memberships.empty());
   for (const model::Membership& membership : update.memberships) membership.apply_to(room.nets);
   for (const std::string& id : update.removed_formations) room.formations.erase(id);
   for (const model::Formation& formation : update.formations) room.formations[formation.id] = formation;
@@ -57,6 +70,7 @@ void ControlTest::restart() {
 
 FakeRelay& ControlTest::attach(const std::string& name, const std::string& region) {
   relays[name] = {.hello = {name, random.next<std::uint64_t>(), region, {{{name, 7400}}}}};
+  relays[name].hello.extended = relays_are_extended;
   reattach(name);
   return relays[name];
 }
@@ -64,6 +78,8 @@ FakeRelay& ControlTest::attach(const std::string& name, const std::string& regio
 void ControlTest::reattach(const std::string& name) {
   FakeRelay& relay = relays.at(name);
   relay.reporting = true;
+  relay.assembler = {};
+  relay.hello.last_revision = relay.hello.extended ? relay.revision : model::Revision{};
   relay.hello.rooms.clear();
   for (const auto& [room, kept] : relay.rooms) relay.hello.rooms.push_back({room, kept.worker, kept.epoch});
   ASSERT_TRUE(control->relay_hello(relay.hello).ok());
@@ -131,7 +147,7 @@ void ControlTest::sanction(RestrictionKey key, WallTime until) {
 }
 
 std::string ControlTest::home_of(const std::string& room) {
-  const auto& home = world().fleet.sites.at(room).home;
+  const auto& home = world().fleet.placements().at(room).home;
   return home ? home->relay->record.name : "";
 }
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "libs/model/update_assembler.h"
 #include "services/control/core/control.h"
 #include "services/control/core/moderation.h"
 #include "services/control/core/sessions.h"
@@ -23,6 +24,7 @@ struct FakeRelay {
     std::map<std::string, model::Session> sessions;  // By player.
     std::map<std::string, model::Formation> formations;
     model::NetTable nets;
+    std::shared_ptr<const model::NetTable> shared_nets;
   };
 
   model::RelayHello hello;
@@ -34,8 +36,14 @@ struct FakeRelay {
   std::map<std::string, model::Placement> placements;
   std::vector<model::EndedSession> ended;
   std::vector<model::ClusterSecret> secrets;
+  std::vector<model::Address> entry_addresses;
+  std::vector<model::Address> probe_addresses;
+  bool has_successor = false;
+  bool lease_lapsed = false;
+  std::size_t largest_feed = 0;
+  model::UpdateAssembler assembler;
 
-  void take(const model::Feed& feed);
+  void take(model::Feed feed);
   void take(const model::RoomUpdate& update);
 };
 
@@ -75,6 +83,7 @@ class ControlTest : public ::testing::Test {
 
   testing::SeededRandom random{1};
   Options options;
+  bool relays_are_extended = true;  // Those attached from now on.
   Time now{1h};
   WallTime wall{1000h};
   std::uint64_t term = 0;

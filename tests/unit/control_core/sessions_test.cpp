@@ -238,7 +238,7 @@ TEST_F(Sessions, LimitsAndBadInputAreNamedAndLeaveNothing) {
   EXPECT_THAT(refusal("s", {.player = std::string(65, 'x')}), HasSubstr("the limit is 64"));
   EXPECT_THAT(refusal("s", {.player = "bob", .callsign = "\xff"}), HasSubstr("UTF-8"));
   EXPECT_THAT(refusal("s", {.player = "bob", .coordinates = {{INFINITY, 0, 0}}}), HasSubstr("finite"));
-  EXPECT_FALSE(has("s") || world().fleet.sites.contains("s"));
+  EXPECT_FALSE(has("s") || world().fleet.placements().all().contains("s"));
   join("s", {.player = "bob"});
   EXPECT_THAT(refusal("t", {.player = "bob"}), HasSubstr("--max-rooms"));
 }

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "libs/model/basics.h"
+
+namespace wilco::relay {
+
+// When a relay that was told to stop gives up on moving its players.
+//
+// Control moves them only to a relay that players have reached, and a cloud's balancer can take five minutes
+// to lead to a new one. So while another relay is up, waiting is worth it. With none, it hardly is.
+class DrainDeadline {
+ public:
+  static constexpr Duration kWithSuccessor = std::chrono::minutes(10);
+  static constexpr Duration kAlone = std::chrono::seconds(30);
+
+  // A timeout that the operator chose holds in both cases.
+  DrainDeadline(Time now, std::optional<Duration> timeout)
+      : latest_(now + timeout.value_or(kWithSuccessor)), alone_(now + timeout.value_or(kAlone)) {}
+
+  bool has_passed(Time now, bool has_successor) {
+    if (has_successor) alone_ = std::max(alone_, now + kAlone);
+    return now >= std::min(latest_, alone_);
+  }
+
+ private:
+  Time latest_;
+  Time alone_;
+};
+
+}  // namespace wilco::relay

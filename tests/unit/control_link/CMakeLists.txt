@@ -1,0 +1,2 @@
+wilco_skip_if_client_only()
+wilco_test(wilco_control_link_tests wilco_relay_control_link wilco_rpc)

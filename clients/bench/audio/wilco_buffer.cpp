@@ -1,38 +1,41 @@
 #include "clients/bench/audio/buffers.h"
-#include "clients/sdk/playout/stream.h"
+#include "clients/sdk/playout/jitter_buffer.h"
 
 namespace wilco::bench {
 namespace {
 
-class WilcoBuffer final : playout::Witness {
+class WilcoBuffer final : playout::PlayoutObserver {
  public:
   Playback play(const Delivery& delivery) {
     playback_ = {.played_at = std::vector<std::optional<dsp::Samples>>(delivery.frames.size())};
-    stream_.open(link_);
+    buffer_.open(link_);
     auto next = delivery.arrivals.begin();
     dsp::Block block;
     std::size_t count = block.size();
     for (now_ = delivery.first_pull; count == block.size(); now_ += dsp::kBlock) {
       for (; next != delivery.arrivals.end() && next->at <= now_; ++next) {
-        stream_.on_frame(static_cast<playout::Tick>(next->tick), next->tick == 0, delivery.frames[next->tick],
+        buffer_.on_frame(static_cast<playout::Tick>(next->tick), next->tick == 0, delivery.frames[next->tick],
                          next->at);
       }
-      if (delivery.end_marker <= now_) stream_.on_end(std::ssize(delivery.frames), delivery.end_marker);
-      count = stream_.read(block, now_, {});
+      if (delivery.end_marker <= now_) buffer_.on_end(std::ssize(delivery.frames), delivery.end_marker);
+      budget_.refill(dsp::kBlock);
+      count = buffer_.read(block, now_, {});
       playback_.pcm.insert(playback_.pcm.end(), block.begin(), block.end());
     }
-    link_ = stream_.link();
+    link_ = buffer_.delays();
     return std::move(playback_);
   }
 
  private:
-  void on_tick(playout::Tick tick, Fate fate, dsp::Samples offset) override {
-    if (fate == Fate::kPlayed || fate == Fate::kRecovered) playback_.played_at.at(tick) = now_ + offset;
+  void on_tick(playout::Tick tick, Outcome outcome, dsp::Samples offset) override {
+    if (outcome == Outcome::kPlayed || outcome == Outcome::kRecovered)
+      playback_.played_at.at(tick) = now_ + offset;
   }
-  void on_filler(dsp::Samples count) override { playback_.concealing += count; }
+  void on_concealment(dsp::Samples count) override { playback_.concealing += count; }
 
-  playout::Stream stream_{*this};
-  playout::DelayEstimator link_;
+  playout::ConcealmentBudget budget_;
+  playout::JitterBuffer buffer_{*this, &budget_};
+  playout::DelayManager link_;
   Playback playback_;
   dsp::Samples now_ = 0;
 };

@@ -41,14 +41,14 @@ bool carries_fec(Bytes payload) {
          opus_packet_get_samples_per_frame(payload.data(), dsp::kRate) == dsp::kFrame;
 }
 
-Decoder::Decoder()
-    : state_bytes_(opus_decoder_get_size(1)),
+Decoder::Decoder(ConcealmentBudget* budget)
+    : budget_(budget),
+      state_bytes_(opus_decoder_get_size(1)),
       state_(std::make_unique_for_overwrite<std::byte[]>(state_bytes_)),
       saved_(std::make_unique_for_overwrite<std::byte[]>(state_bytes_)) {}
 
 void Decoder::reset() {
   opus_decoder_init(opus(), dsp::kRate, 1);
-  opus_decoder_ctl(opus(), OPUS_SET_COMPLEXITY(kDeepConcealment));
   concealed_ = 0;
   has_audio_ = false;
 }
@@ -72,6 +72,8 @@ void Decoder::conceal(Pcm out) {
     return;
   }
   if (concealed_ == 0) std::memcpy(saved_.get(), state_.get(), state_bytes_);
+  const bool deep = budget_ == nullptr || budget_->take();
+  opus_decoder_ctl(opus(), OPUS_SET_COMPLEXITY(deep ? kDeepConcealment : 0));
   run({}, false, out);
   if (++concealed_ == kMaxConcealed) dsp::ramp(out, 1, 0);
 }

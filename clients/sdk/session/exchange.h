@@ -8,7 +8,7 @@
 
 #include "clients/sdk/mix/mixer.h"
 #include "clients/sdk/mix/radio.h"
-#include "clients/sdk/playout/stream.h"
+#include "clients/sdk/playout/jitter_buffer.h"
 #include "clients/sdk/session/latest.h"
 #include "libs/dsp/tape.h"
 #include "libs/model/ids.h"
@@ -69,7 +69,7 @@ struct Exchange {
   std::atomic<dsp::Samples> pull_size = 0;
   std::atomic<float> music_gain = 1;
   std::atomic<float> limiter_gain = 1;
-  std::array<std::atomic<std::uint64_t>, 4> fates{};  // By playout::Witness::Fate.
+  std::array<std::atomic<std::uint64_t>, 4> outcomes{};  // By playout::PlayoutObserver::Outcome.
 
   // Written by push_echo_reference().
   dsp::Tape game_output;
@@ -78,8 +78,8 @@ struct Exchange {
   std::atomic<std::uint32_t> audible_blocks = 0;
 
   // Written by the ClientSession. It raises the generation when pulls have stopped, which voids all it sent
-  // before.
-  moodycamel::ReaderWriterQueue<VoiceMessage> voice{1023};
+  // before. The queue holds the burst of 32 talkers that follows a stall of over a second.
+  moodycamel::ReaderWriterQueue<VoiceMessage> voice{2047};
   std::atomic<std::uint64_t> generation = 0;
 
   // Written by the game, under the client's lock.

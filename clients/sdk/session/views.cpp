@@ -57,11 +57,13 @@ std::vector<Net> to_public(NetList nets) {
 }
 
 Stats with_playout(Stats stats, const Exchange& exchange) {
-  using Fate = playout::Witness::Fate;
-  const auto count = [&](Fate fate) { return exchange.fates.at(static_cast<std::size_t>(fate)).load(); };
-  stats.frames_recovered = count(Fate::kRecovered);
-  stats.frames_concealed = count(Fate::kConcealed) + stats.frames_recovered;
-  stats.frames_dropped = count(Fate::kDropped);
+  using Outcome = playout::PlayoutObserver::Outcome;
+  const auto count = [&](Outcome outcome) {
+    return exchange.outcomes.at(static_cast<std::size_t>(outcome)).load();
+  };
+  stats.frames_recovered = count(Outcome::kRecovered);
+  stats.frames_concealed = count(Outcome::kConcealed) + stats.frames_recovered;
+  stats.frames_dropped = count(Outcome::kDropped);
   stats.limiter_gain = exchange.limiter_gain;
   return stats;
 }

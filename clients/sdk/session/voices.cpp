@@ -20,15 +20,16 @@ Voices::Voices(Exchange& exchange, int count) : exchange_(exchange) {
   pool_.reserve(count);
   cut_short_.reserve(count);
   waiting_.reserve(link::kMaxStreams);
-  playout::Witness& witness = *this;
-  for (int i = 0; i < count; ++i) voices_.push_back(&pool_.emplace_back(witness));
+  playout::PlayoutObserver& observer = *this;
+  for (int i = 0; i < count; ++i) voices_.push_back(&pool_.emplace_back(observer, budget_));
 }
 
-void Voices::on_tick(playout::Tick /*tick*/, Fate fate, dsp::Samples /*offset*/) {
-  exchange_.fates[static_cast<std::size_t>(fate)].fetch_add(1, std::memory_order_relaxed);
+void Voices::on_tick(playout::Tick /*tick*/, Outcome outcome, dsp::Samples /*offset*/) {
+  exchange_.outcomes[static_cast<std::size_t>(outcome)].fetch_add(1, std::memory_order_relaxed);
 }
 
 void Voices::receive(dsp::Samples clock, dsp::Samples pull_size, Time now) {
+  budget_.refill(pull_size);
   adopt(exchange_.generation.load(std::memory_order_acquire));
   for (; const VoiceMessage* message = exchange_.voice.peek(); exchange_.voice.pop()) {
     adopt(message->generation);
@@ -58,10 +59,11 @@ Voices::PlayingVoice* Voices::open(TransmissionId transmission, const VoiceMessa
   voice.transmission = transmission;
   voice.talker = message.talker;
   voice.style = message.style;
-  voice.stream.open(links_.recall(message.talker));
+  voice.buffer.open(delays_.recall(message.talker));
   voice.radio = mix::Radio(static_cast<std::uint32_t>(transmission));
   voice.fader = {};
   voice.speaking = true;
+  voice.started = false;
   return &voice;
 }
 
@@ -90,12 +92,12 @@ void Voices::deliver(const VoiceMessage& message, dsp::Samples arrival) {
   if (playing == nullptr) return;
   PlayingVoice& voice = *playing;
   if (const auto* frame = std::get_if<VoiceMessage::EncodedFrame>(&message.body)) {
-    voice.stream.on_frame(frame->tick, frame->resumes, Bytes(frame->bytes).first(frame->size), arrival);
+    voice.buffer.on_frame(frame->tick, frame->resumes, Bytes(frame->bytes).first(frame->size), arrival);
   } else if (const auto* quiet = std::get_if<VoiceMessage::QuietTicks>(&message.body)) {
-    voice.stream.on_quiet(quiet->first, quiet->last, arrival);
+    voice.buffer.on_quiet(quiet->first, quiet->last, arrival);
   } else if (const auto* end = std::get_if<VoiceMessage::EndTick>(&message.body)) {
-    voice.stream.on_end(end->end, arrival);
-    links_.keep(voice.talker, voice.stream.link());
+    voice.buffer.on_end(end->end, arrival);
+    delays_.keep(voice.talker, voice.buffer.delays());
   } else if (const auto* style = std::get_if<VoiceStyle>(&message.body)) {
     voice.style = *style;
   }
@@ -117,10 +119,20 @@ void Voices::render(mix::Mixer& mixer, const Block& block) {
   }
 }
 
+// After a stall a talker's last call is still playing when their next arrives, and must not be talked over.
+bool Voices::is_behind_own_backlog(const PlayingVoice& voice) const {
+  return std::ranges::any_of(std::span(voices_).first(active_), [&](const PlayingVoice* other) {
+    return other->talker == voice.talker && other->transmission < voice.transmission && other->speaking &&
+           other->buffer.has_end();
+  });
+}
+
 void Voices::render(PlayingVoice& voice, mix::Mixer& mixer, const Block& block) {
-  dsp::Block buffer{};
-  const auto pcm = std::span(buffer).first(block.frames);
-  const std::size_t speech = voice.speaking ? voice.stream.read(pcm, block.now, block.depth) : 0;
+  if (!voice.started && is_behind_own_backlog(voice)) return;
+  voice.started = true;
+  dsp::Block samples{};
+  const auto pcm = std::span(samples).first(block.frames);
+  const std::size_t speech = voice.speaking ? voice.buffer.read(pcm, block.now, block.depth) : 0;
   voice.speaking = speech == pcm.size();
   voice.radio.process(pcm, speech, voice.style.reception);
 

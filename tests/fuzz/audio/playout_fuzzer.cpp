@@ -5,15 +5,15 @@
 
 #include "clients/sdk/mix/mixer.h"
 #include "clients/sdk/mix/radio.h"
-#include "clients/sdk/playout/stream.h"
+#include "clients/sdk/playout/jitter_buffer.h"
 
 namespace {
 
 using namespace wilco;
 
-struct Listener : playout::Witness {
-  Listener() { stream.open({}); }
-  void on_tick(playout::Tick tick, Fate /*fate*/, dsp::Samples /*offset*/) override {
+struct Listener : playout::PlayoutObserver {
+  Listener() { buffer.open({}); }
+  void on_tick(playout::Tick tick, Outcome /*outcome*/, dsp::Samples /*offset*/) override {
     if (tick <= last_tick) std::abort();  // Strictly in sequence.
     last_tick = tick;
   }
@@ -21,7 +21,7 @@ struct Listener : playout::Witness {
   bool pull(std::size_t frames, playout::Depth depth) {
     dsp::Block block;
     const auto pcm = std::span(block).first(frames);
-    const std::size_t speech = stream.read(pcm, now, depth);
+    const std::size_t speech = buffer.read(pcm, now, depth);
     now += static_cast<dsp::Samples>(frames);
     radio.process(pcm, speech, {});
     mixer.begin(frames, {});
@@ -31,7 +31,7 @@ struct Listener : playout::Witness {
     return speech == frames;
   }
 
-  playout::Stream stream{*this};
+  playout::JitterBuffer buffer{*this};
   mix::Radio radio;
   mix::Mixer mixer;
   mix::Fader fader;
@@ -67,7 +67,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const auto op = input.next<std::uint8_t>();
     const auto here = static_cast<playout::Tick>(tick);
     if (op < 128) {
-      listener.stream.on_frame(
+      listener.buffer.on_frame(
           here, op % 8 == 0, input.take(op < 120 ? op / 4 : input.next<std::uint16_t>() % 450), listener.now);
       ++tick;
     } else if (op < 208) {
@@ -79,14 +79,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     } else if (op < 244) {
       listener.now += input.next<std::uint16_t>();
     } else if (op < 254) {
-      listener.stream.on_quiet(here, static_cast<playout::Tick>(tick + input.next<std::uint8_t>()),
+      listener.buffer.on_quiet(here, static_cast<playout::Tick>(tick + input.next<std::uint8_t>()),
                                listener.now);
     } else {
-      listener.stream.on_end(here, listener.now);
+      listener.buffer.on_end(here, listener.now);
     }
   }
   // Whatever was sent, the voice comes free soon after the end.
-  listener.stream.on_end(static_cast<playout::Tick>(tick), listener.now);
+  listener.buffer.on_end(static_cast<playout::Tick>(tick), listener.now);
   for (int pulls = 0; listener.pull(dsp::kBlock, depth); ++pulls) {
     if (pulls > 2000) std::abort();
   }

@@ -26,6 +26,19 @@ TEST_F(Listening, LossOnTheListenersLinkMakesTheTalkerSendFec) {
   EXPECT_THAT(bob.nets_heard(), ElementsAre("team"));
 }
 
+TEST_F(Listening, AfterAStallATalkersNextCallWaitsForTheirLast) {
+  WholeClient& ann = enter("ann", "blue");
+  WholeClient& bob = enter("bob", "blue");
+  stage.world.after(400ms, [&] { bob.network().down.stalled_until = stage.world.now() + 1200ms; });
+  press_and_say(ann, sine(kSecretHz, 1000));
+  press_and_say(ann, sine(kPublicHz, 1000));
+  run(2s);
+  EXPECT_NEAR(tone_ms(bob.heard, kSecretHz), 1050, 120);
+  EXPECT_NEAR(tone_ms(bob.heard, kPublicHz), 1000, 80);
+  EXPECT_LT(testing::peak(bob.heard), 0.4) << "the two were heard at once";
+  EXPECT_EQ(bob->stats().frames_dropped, 0U);
+}
+
 TEST_F(Listening, AMoveInMidCallCannotBeHeard) {
   WholeClient& ann = enter("ann", "blue");
   WholeClient& bob = enter("bob", "blue");

@@ -6,7 +6,7 @@
 
 #include "clients/sdk/capture/encoder.h"
 #include "clients/sdk/mix/radio.h"
-#include "clients/sdk/playout/stream.h"
+#include "clients/sdk/playout/jitter_buffer.h"
 #include "libs/dsp/cues.h"
 #include "tests/signals/signals.h"
 #include "tests/sim/world/stage.h"
@@ -18,9 +18,10 @@ using namespace std::chrono_literals;
 
 constexpr playout::Tick kCueTestTicks = 25;
 
-struct Cues : ::testing::Test, playout::Witness {
-  void on_tick(playout::Tick tick, Fate fate, dsp::Samples offset) override {
-    if (fate == Fate::kPlayed) words_end = std::ssize(heard) + offset + (kCueTestTicks - tick) * dsp::kFrame;
+struct Cues : ::testing::Test, playout::PlayoutObserver {
+  void on_tick(playout::Tick tick, Outcome outcome, dsp::Samples offset) override {
+    if (outcome == Outcome::kPlayed)
+      words_end = std::ssize(heard) + offset + (kCueTestTicks - tick) * dsp::kFrame;
   }
 
   void transmit(const sim::LinkProfile& profile, int count, bool lose_every_marker = false) {
@@ -46,7 +47,7 @@ struct Cues : ::testing::Test, playout::Witness {
 
   void listen(Time ended_at) {
     const auto clock = [&](Time time) { return dsp::to_samples(time - arrivals.front().first); };
-    stream.open(playout::DelayEstimator(stream.link()));
+    buffer.open(playout::DelayManager(buffer.delays()));
     mix::Radio radio;
     heard.clear();
     auto next = arrivals.begin();
@@ -54,11 +55,11 @@ struct Cues : ::testing::Test, playout::Witness {
       const dsp::Samples now = std::ssize(heard);
       ASSERT_LT(now, 3 * dsp::kRate);
       for (; next != arrivals.end() && clock(next->first) <= now; ++next) {
-        stream.on_frame(next->second, next->second == 0, frame, clock(next->first));
+        buffer.on_frame(next->second, next->second == 0, frame, clock(next->first));
       }
-      if (clock(ended_at) <= now) stream.on_end(kCueTestTicks, clock(ended_at));
+      if (clock(ended_at) <= now) buffer.on_end(kCueTestTicks, clock(ended_at));
       dsp::Block block{};
-      const std::size_t speech = speaking ? stream.read(block, now, {}) : 0;
+      const std::size_t speech = speaking ? buffer.read(block, now, {}) : 0;
       speaking = speech == block.size();
       radio.process(block, speech, {});
       heard.insert(heard.end(), block.begin(), block.end());
@@ -82,7 +83,7 @@ struct Cues : ::testing::Test, playout::Witness {
   const Pcm squelch = excerpt(dsp::squelch_tail().subspan(dsp::kBlock));
   capture::Encoder encoder;
   const Bytes frame = encoder.encode(PcmView(sine(600, 20, 0.01F)).first<dsp::kFrame>(), 0);
-  playout::Stream stream{*this};
+  playout::JitterBuffer buffer{*this};
   std::vector<std::pair<Time, playout::Tick>> arrivals;
   Pcm heard;
   dsp::Samples words_end = 0;  // When the last word ends, or would have if it had not been lost.

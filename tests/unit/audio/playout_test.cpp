@@ -5,7 +5,7 @@
 #include <random>
 
 #include "clients/sdk/capture/encoder.h"
-#include "clients/sdk/playout/stream.h"
+#include "clients/sdk/playout/jitter_buffer.h"
 #include "tests/signals/signals.h"
 
 namespace wilco::testing {
@@ -13,7 +13,6 @@ namespace {
 
 using dsp::milliseconds;
 using playout::Tick;
-using Fate = playout::Witness::Fate;
 using Frames = std::vector<ByteVector>;
 
 Frames encode(PcmView pcm, int loss = 0, int bitrate = 24'000) {
@@ -28,19 +27,20 @@ Frames encode(PcmView pcm, int loss = 0, int bitrate = 24'000) {
 }
 
 // One stream in virtual time, pulled every 10 ms. Tick 0 is sent at time 0.
-struct Listening : ::testing::Test, playout::Witness {
-  Listening() { stream.open({}); }
+struct Listening : ::testing::Test, playout::PlayoutObserver {
+  Listening() { buffer.open({}); }
 
-  void on_tick(Tick tick, Fate fate, dsp::Samples offset) override {
-    ++count[fate];
-    fates[tick] = fate;
-    if (fate == Fate::kPlayed) delay_ms[tick] = static_cast<int>((now + offset - tick * dsp::kFrame) / 48);
+  void on_tick(Tick tick, Outcome outcome, dsp::Samples offset) override {
+    ++count[outcome];
+    outcomes[tick] = outcome;
+    if (outcome == Outcome::kPlayed)
+      delay_ms[tick] = static_cast<int>((now + offset - tick * dsp::kFrame) / 48);
   }
-  void on_filler(dsp::Samples samples) override { filler += samples; }
+  void on_concealment(dsp::Samples samples) override { concealment += samples; }
 
   void send(Tick tick, const ByteVector& frame, int late_ms = 0, bool resumes = false) {
     const dsp::Samples at = tick * dsp::kFrame + milliseconds(late_ms);
-    events.emplace(at, [=, this] { stream.on_frame(tick, resumes || tick == 0, frame, at); });
+    events.emplace(at, [=, this] { buffer.on_frame(tick, resumes || tick == 0, frame, at); });
   }
   // `late_ms` is negative for a frame that is lost.
   void send_all(const Frames& frames, const std::function<int(Tick)>& late_ms) {
@@ -51,14 +51,14 @@ struct Listening : ::testing::Test, playout::Witness {
   }
   void end(Tick tick, int late_ms = 0) {
     const dsp::Samples at = (tick - 1) * dsp::kFrame + milliseconds(late_ms);
-    events.emplace(at, [=, this] { stream.on_end(tick, at); });
+    events.emplace(at, [=, this] { buffer.on_end(tick, at); });
   }
 
   // False once it is over.
   bool pull(Pcm& heard) {
     while (!events.empty() && events.begin()->first <= now) events.extract(events.begin()).mapped()();
     dsp::Block block;
-    const std::size_t size = stream.read(block, now, depth);
+    const std::size_t size = buffer.read(block, now, depth);
     heard.insert(heard.end(), block.begin(), block.begin() + static_cast<std::ptrdiff_t>(size));
     now += dsp::kBlock;
     return size == block.size();
@@ -70,18 +70,18 @@ struct Listening : ::testing::Test, playout::Witness {
     return heard;
   }
   void next_transmission() {
-    stream.open(playout::DelayEstimator(stream.link()));
-    now = filler = 0;
+    buffer.open(playout::DelayManager(buffer.delays()));
+    now = concealment = 0;
     count.clear();
   }
 
-  playout::Stream stream{*this};
+  playout::JitterBuffer buffer{*this};
   playout::Depth depth;
   std::multimap<dsp::Samples, std::function<void()>> events;
   dsp::Samples now = 0;
-  dsp::Samples filler = 0;
-  std::map<Fate, int> count;
-  std::map<Tick, Fate> fates;
+  dsp::Samples concealment = 0;
+  std::map<Outcome, int> count;
+  std::map<Tick, Outcome> outcomes;
   std::map<Tick, int> delay_ms;
 };
 
@@ -98,7 +98,7 @@ TEST_F(Listening, StartsAtTheSetDepthAndRemembersACleanLink) {
   EXPECT_EQ(listen().size(), milliseconds(2010));
   EXPECT_EQ(delay_ms[0], 10);
   EXPECT_EQ(delay_ms[99], 10);
-  EXPECT_EQ(filler, 0);
+  EXPECT_EQ(concealment, 0);
 }
 
 TEST_F(Listening, AFixedDepthStaysFixed) {
@@ -114,7 +114,7 @@ TEST_F(Listening, TransmissionsShorterThanThePrefillPlayWhole) {
     next_transmission();
     send_all(encode(sine(600, 20 * frames)), on_time);
     EXPECT_NEAR(tone_ms(listen(), 600), 20 * frames - 6, 6);
-    EXPECT_EQ(count[Fate::kPlayed], frames);
+    EXPECT_EQ(count[Outcome::kPlayed], frames);
   }
 }
 
@@ -122,7 +122,7 @@ TEST_F(Listening, SwappedFramesPlayInTheirPlaces) {
   const Frames frames = encode(slice(reading(), 500, 1100));
   send_all(frames, on_time);
   const Pcm in_order = listen();
-  stream.open({});
+  buffer.open({});
   now = 0;
   send_all(frames, [](Tick tick) { return tick % 7 == 3 ? 30 : 0; });
   EXPECT_TRUE(listen() == in_order);
@@ -132,8 +132,8 @@ TEST_F(Listening, UnderReorderingItWaitsForAnOvertakenFrame) {
   depth = {1, false};
   send_all(encode(slice(reading(), 500, 1500)), [](Tick tick) { return tick == 10 || tick == 30 ? 55 : 0; });
   listen();
-  EXPECT_EQ(fates[10], Fate::kConcealed);
-  EXPECT_EQ(fates[30], Fate::kPlayed);
+  EXPECT_EQ(outcomes[10], Outcome::kConcealed);
+  EXPECT_EQ(outcomes[30], Outcome::kPlayed);
 }
 
 TEST_F(Listening, AGapIsConcealedThenRebuiltFromFecAndKeepsItsTiming) {
@@ -141,8 +141,8 @@ TEST_F(Listening, AGapIsConcealedThenRebuiltFromFecAndKeepsItsTiming) {
   send_all(encode(slice(reading(), 500, 1500), 10),
            [](Tick tick) { return tick >= 20 && tick < 25 ? -1 : 0; });
   listen();
-  EXPECT_EQ(count[Fate::kConcealed], 4);
-  EXPECT_EQ(fates[24], Fate::kRecovered);
+  EXPECT_EQ(count[Outcome::kConcealed], 4);
+  EXPECT_EQ(outcomes[24], Outcome::kRecovered);
   EXPECT_EQ(delay_ms[25], delay_ms[19]);
 }
 
@@ -163,12 +163,12 @@ TEST_F(Listening, MarkedSilenceIsNotLossEvenIfTheMarksAreLost) {
       send(tick, frames[tick]);
       send(100 + tick, frames[tick], 0, tick == 0);
     }
-    if (marked) events.emplace(10 * dsp::kFrame, [&] { stream.on_quiet(10, 10, now); });
+    if (marked) events.emplace(10 * dsp::kFrame, [&] { buffer.on_quiet(10, 10, now); });
     end(110);
     listen();
-    EXPECT_EQ(count[Fate::kPlayed], 20);
-    EXPECT_LE(count[Fate::kConcealed], marked ? 0 : 1);
-    EXPECT_EQ(filler > 0, !marked);
+    EXPECT_EQ(count[Outcome::kPlayed], 20);
+    EXPECT_LE(count[Outcome::kConcealed], marked ? 0 : 1);
+    EXPECT_EQ(concealment > 0, !marked);
     EXPECT_LE(delay_ms[100], 60);
   }
 }
@@ -177,10 +177,86 @@ TEST_F(Listening, AStallLosesNothingAndIsCaughtUpAtTheSamePitch) {
   send_all(encode(sine(200, 9000)),
            [](Tick tick) { return tick >= 100 ? std::max<int>(0, (125 - tick) * 20) : 0; });
   const Pcm heard = listen();
-  EXPECT_EQ(count[Fate::kPlayed], 450);
+  EXPECT_EQ(count[Outcome::kPlayed], 450);
   EXPECT_LE(delay_ms[449], 30);
   EXPECT_GT(tone_level(slice(heard, 2700, 2900), 200), 0.27);
   EXPECT_LT(largest_step(slice(heard, 2600, 5900)), 0.012);
+}
+
+// The frames from `first` on wait for the link to come back, `ms` after that one was sent.
+auto stall_at(Tick first, int ms) {
+  return [=](Tick tick) { return tick >= first ? std::max<int>(0, ms - (tick - first) * 20) : 0; };
+}
+
+TEST_F(Listening, ACallIsPlayedWholeAndUncutAfterAStallOfASecond) {
+  const Frames frames = encode(slice(reading(), 0, 3800));
+  send_all(frames, on_time);
+  const Pcm clean = listen();
+  buffer.open({});
+  now = 0;
+  send_all(frames, stall_at(40, 1100));
+  const Pcm heard = listen();
+  EXPECT_EQ(count[Outcome::kDropped], 0);
+  EXPECT_EQ(delay_ms[189], 1100);
+  const std::size_t after_the_gap = milliseconds(2980);
+  EXPECT_TRUE(std::ranges::equal(PcmView(heard).last(after_the_gap), PcmView(clean).last(after_the_gap)));
+}
+
+TEST_F(Listening, ALongStallDropsOnlyWhatIsStaleAndInOnePiece) {
+  for (const int stall_ms : {2000, 5000}) {
+    next_transmission();
+    const Tick kept = 50 + (stall_ms - 1500) / 20;
+    send_all(encode(slice(reading(), 0, 7000)), stall_at(50, stall_ms));
+    const Pcm heard = listen();
+    for (Tick tick = 0; tick < 350; ++tick) {
+      ASSERT_EQ(outcomes[tick], tick >= 50 && tick < kept ? Outcome::kDropped : Outcome::kPlayed) << tick;
+    }
+    EXPECT_EQ(delay_ms[kept], 1500);
+  }
+}
+
+TEST_F(Listening, ALinkThatBecomesSlowerForGoodLosesNothing) {
+  send_all(encode(slice(reading(), 0, 4000)), [](Tick tick) { return tick < 50 ? 0 : 1800; });
+  listen();
+  EXPECT_EQ(count[Outcome::kPlayed], 200);
+}
+
+TEST_F(Listening, OneSlightlyLateFrameKeepsTheTimingButARunOfThemMovesIt) {
+  depth = {1, false};
+  send_all(encode(sine(200, 2000)), [](Tick tick) { return tick >= 60 ? 30 : stall_at(20, 30)(tick); });
+  const Pcm heard = listen();
+  EXPECT_EQ(delay_ms[21], 20);
+  EXPECT_EQ(delay_ms[99], 30);
+  EXPECT_EQ(concealment, milliseconds(30));
+  EXPECT_LT(largest_step(slice(heard, 100, 1900)), 0.02);
+}
+
+TEST_F(Listening, DepthCoversSpikesThatKeepComingButNotOneStall) {
+  const Frames frames = encode(sine(200, 2000), 0, 6'000);
+  for (int call = 0; call < 8; ++call) {
+    next_transmission();
+    send_all(frames, stall_at(50, call == 5 ? 900 : 0));
+    listen();
+  }
+  EXPECT_EQ(delay_ms[0], 10);
+  for (int call = 0; call < 8; ++call) {
+    next_transmission();
+    send_all(frames, stall_at(50, 120));
+    listen();
+  }
+  EXPECT_EQ(delay_ms[0], 120);
+  EXPECT_EQ(concealment, 0);
+}
+
+TEST_F(Listening, UnderHeavyLossItGoesDeepEnoughForFec) {
+  const Frames frames = encode(slice(reading(), 500, 3500), 15);
+  for (int call = 0; call < 2; ++call) {
+    next_transmission();
+    send_all(frames, [](Tick tick) { return tick % 7 == 3 ? -1 : 0; });
+    listen();
+  }
+  EXPECT_EQ(delay_ms[0], 30);
+  EXPECT_GT(count[Outcome::kRecovered], 15);
 }
 
 TEST_F(Listening, AListenerMayJoinLateAndASequenceMayJump) {
@@ -188,11 +264,11 @@ TEST_F(Listening, AListenerMayJoinLateAndASequenceMayJump) {
   for (Tick i = 0; i < 20; ++i) {
     const Tick tick = i + (i < 10 ? 40'000 : 70'000);
     events.emplace(i * dsp::kFrame + (i < 10 ? 0 : 4800),
-                   [&, i, tick] { stream.on_frame(tick, false, frames[i], now); });
+                   [&, i, tick] { buffer.on_frame(tick, false, frames[i], now); });
   }
-  events.emplace(milliseconds(500), [&] { stream.on_end(70'020, now); });
+  events.emplace(milliseconds(500), [&] { buffer.on_end(70'020, now); });
   listen();
-  EXPECT_EQ(count[Fate::kPlayed], 20);
+  EXPECT_EQ(count[Outcome::kPlayed], 20);
   EXPECT_LT(now, milliseconds(700));
 }
 
@@ -210,7 +286,7 @@ TEST_F(Listening, DelayIsBackWithinFiveSecondsAfterTenMinutesOfJitter) {
       heard.clear();
     }
     events.clear();
-    EXPECT_GT(count[Fate::kPlayed], in_order ? 30'000 : 15'000);
+    EXPECT_GT(count[Outcome::kPlayed], in_order ? 30'000 : 15'000);
     EXPECT_LE(delay_ms.at(30'250), 50 + 30) << in_order;
   }
 }
@@ -225,16 +301,16 @@ TEST_F(Listening, AnHourOfClockDriftBuildsNoDelay) {
       const auto drift = static_cast<dsp::Samples>(static_cast<double>(tick) * dsp::kFrame * ppm * 1e-6);
       const dsp::Samples at = tick * dsp::kFrame + drift;
       while (now < at) pull(heard);
-      stream.on_frame(tick, tick == 0, frames[tick % frames.size()], at);
+      buffer.on_frame(tick, tick == 0, frames[tick % frames.size()], at);
       if (tick > 500 && !delay_ms.empty())
         worst_ms = std::max<int>(worst_ms, delay_ms.rbegin()->second - drift / 48);
       heard.clear();
       delay_ms.clear();
-      fates.clear();
+      outcomes.clear();
     }
     EXPECT_LE(worst_ms, 40) << ppm;
-    EXPECT_GE(count[Fate::kPlayed], 179'995) << ppm;
-    EXPECT_LT(filler, milliseconds(100)) << ppm;
+    EXPECT_GE(count[Outcome::kPlayed], 179'995) << ppm;
+    EXPECT_LT(concealment, milliseconds(100)) << ppm;
   }
 }
 
@@ -246,14 +322,14 @@ TEST_F(Listening, HostileFramesAndTicksGiveFiniteOutputAndAnEnd) {
     for (auto& byte : junk) byte = static_cast<std::uint8_t>(random());
     const Tick tick = random() % 50 == 0 ? static_cast<Tick>(random()) >> random() % 64
                                          : i + static_cast<Tick>(random() % 9);
-    if (i % 100 == 0) stream.open({});
-    stream.on_frame(tick, random() % 9 == 0, junk, now);
-    if (random() % 20 == 0) stream.on_quiet(tick, static_cast<Tick>(random()) >> random() % 64, now);
+    if (i % 100 == 0) buffer.open({});
+    buffer.on_frame(tick, random() % 9 == 0, junk, now);
+    if (random() % 20 == 0) buffer.on_quiet(tick, static_cast<Tick>(random()) >> random() % 64, now);
     pull(heard);
   }
-  EXPECT_GT(count[Fate::kPlayed], 50);
+  EXPECT_GT(count[Outcome::kPlayed], 50);
   EXPECT_LE(peak(heard), 1);
-  stream.on_end(INT64_MAX, now);
+  buffer.on_end(INT64_MAX, now);
   const dsp::Samples ended_at = now;
   listen();
   EXPECT_LT(now - ended_at, milliseconds(3000));

@@ -2,22 +2,22 @@
 
 #include <vector>
 
-#include "clients/sdk/playout/delay_estimator.h"
+#include "clients/sdk/playout/delay_manager.h"
 #include "libs/model/ids.h"
 
 namespace wilco::playout {
 
 // What is known about the links of the talkers heard most recently. Only the constructor allocates.
-class LinkMemory {
+class DelayCache {
  public:
-  LinkMemory() { entries_.reserve(kTalkers); }
+  DelayCache() { entries_.reserve(kTalkers); }
 
-  DelayEstimator recall(model::TalkerId talker) const {
+  DelayManager recall(model::TalkerId talker) const {
     const auto found = std::ranges::find(entries_, talker, &Entry::talker);
-    return found != entries_.end() ? found->link : DelayEstimator{};
+    return found != entries_.end() ? found->link : DelayManager{};
   }
 
-  void keep(model::TalkerId talker, const DelayEstimator& link) {
+  void keep(model::TalkerId talker, const DelayManager& link) {
     auto found = std::ranges::find(entries_, talker, &Entry::talker);
     if (found == entries_.end()) {
       found = entries_.size() < kTalkers ? entries_.emplace(entries_.end())
@@ -31,7 +31,7 @@ class LinkMemory {
   struct Entry {
     model::TalkerId talker{};
     std::uint64_t kept = 0;
-    DelayEstimator link;
+    DelayManager link;
   };
 
   std::vector<Entry> entries_;

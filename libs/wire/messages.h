@@ -43,6 +43,15 @@ struct NetInfo {
   }
 };
 
+// Whether a key may go from one net to another unasked: nobody can hear `offered` who could not hear `known`.
+// Two flight nets may differ in scope, and two private nets in members, and a briefing shows neither.
+inline bool adds_no_listeners(const NetInfo& known, const NetInfo& offered) {
+  using enum model::NetKind;
+  if (known.kind == kGlobal || known.kind == kAtc) return true;
+  if (known.kind != offered.kind) return false;
+  return known.kind == kTeam || (known.kind == kProximity && offered.range_m <= known.range_m);
+}
+
 // Relay to client: the player's own situation. Private nets of others are left out.
 struct Briefing {
   static constexpr MessageType kType = MessageType::kBriefing;
@@ -66,13 +75,18 @@ struct Subscriptions {
   bool voice = true;
   std::vector<model::NetKey> nets_off;       // At most model::kMaxNetsOnWire.
   std::vector<std::string> blocked_players;  // At most model::kMaxBlockedPlayers.
+  // Its keys stay on their nets when the room's defaults change. For other clients the relay sees to that.
+  bool keeps_net_choice = false;
 
   bool operator==(const Subscriptions&) const = default;
-  static void fields(auto& io, auto& self) { io(self.voice, self.nets_off, self.blocked_players); }
+  static void fields(auto& io, auto& self) {
+    io(self.voice, self.nets_off, self.blocked_players);
+    io.trailing(self.keeps_net_choice);
+  }
 };
 
 // Relay to client: where else to ask, and whether it should ask now.
-struct Fleet {
+struct FleetStatus {
   static constexpr MessageType kType = MessageType::kFleet;
   bool control_lost = false;
   std::vector<model::Address> entry_addresses;

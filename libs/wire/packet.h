@@ -9,6 +9,9 @@ namespace wilco::wire {
 // The first byte of a datagram.
 enum class PacketType : std::uint8_t { kHello = 1, kAnswer = 2, kWelcome = 3, kUplink = 4, kDownlink = 5 };
 
+// What takes datagrams between a client and a relay.
+enum class Carrier : std::uint8_t { kUdp, kTcp };
+
 enum class ConnectionId : std::uint32_t {};
 
 inline constexpr std::size_t kMaxDatagram = 1200;

@@ -11,7 +11,7 @@ std::optional<RawRecord> take_record(Bytes& records) {
     record.body = reader.take(second);
   } else {
     const std::size_t length = (first & 0x3fU) << 3 | second >> 13;
-    reader.take(sizeof(Frame::sequence) + length);
+    reader.take(sizeof(FrameRecord::sequence) + length);
     record = {RecordType::kFrame, records.first(records.size() - reader.rest().size())};
   }
   records = reader.rest();
@@ -19,9 +19,9 @@ std::optional<RawRecord> take_record(Bytes& records) {
   return record;
 }
 
-std::optional<Frame> decode_frame(Bytes body) {
+std::optional<FrameRecord> decode_frame(Bytes body) {
   Reader reader(body);
-  Frame frame;
+  FrameRecord frame;
   frame.resumes = (reader.read<std::uint8_t>() & 0x40) != 0;
   frame.handle = Handle{static_cast<std::uint16_t>(reader.read<std::uint16_t>() & kHandleMask)};
   reader(frame.sequence);

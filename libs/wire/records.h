@@ -113,7 +113,7 @@ struct Response {
   static void fields(auto& io, auto& self) { io(self.challenge); }
 };
 
-struct Speaker {
+struct SpeakerRecord {
   static constexpr RecordType kType = RecordType::kSpeaker;
   Handle handle{};
   model::TalkerId talker{};
@@ -143,7 +143,7 @@ struct End {
   static void fields(auto& io, auto& self) { io(self.handle, self.sequence, self.cut); }
 };
 
-struct Bearing {
+struct BearingRecord {
   static constexpr RecordType kType = RecordType::kBearing;
   static constexpr std::uint8_t kAtRange = 254;
   static constexpr std::uint8_t kNoDistance = 255;
@@ -168,7 +168,7 @@ struct Standing {
 struct Pong {
   static constexpr RecordType kType = RecordType::kPong;
   std::uint32_t stamp = 0;
-  std::uint16_t held_us = 0;  // While it waited for a datagram to ride in.
+  std::uint16_t held_us = 0;  // While it waited to be piggybacked on a frame.
   std::uint8_t listener_loss_percent = 0;
   static void fields(auto& io, auto& self) { io(self.stamp, self.held_us, self.listener_loss_percent); }
 };
@@ -181,24 +181,32 @@ struct Challenge {
 
 // Nearly all traffic, so it has a form of its own: 1 bit set, `resumes`, 9 bits of length, 13 of handle,
 // 16 of sequence.
-struct Frame {
+struct FrameRecord {
   Handle handle{};
   std::uint16_t sequence = 0;
   bool resumes = false;
   Bytes payload;
 };
 
+inline constexpr std::size_t kFrameHeaderBytes = 5;
+
 template <typename Record>
 void put_record(Writer& writer, const Record& record) {
   writer(Record::kType, static_cast<std::uint16_t>(encoded_size(record)), record);
 }
 
-inline void put_record(Writer& writer, const Frame& frame) {
+inline void put_record(Writer& writer, const FrameRecord& frame) {
   const std::uint32_t head = 1U << 23 | static_cast<std::uint32_t>(frame.resumes) << 22 |
                              static_cast<std::uint32_t>(frame.payload.size()) << 13 |
                              static_cast<std::uint32_t>(frame.handle);
   writer(static_cast<std::uint8_t>(head >> 16), static_cast<std::uint16_t>(head), frame.sequence,
          Rest{frame.payload});
+}
+
+// Changes the handle of a frame record that was written with handle 0.
+inline void set_handle(std::uint8_t* frame_record, Handle handle) {
+  frame_record[1] |= static_cast<std::uint8_t>(static_cast<std::uint16_t>(handle) >> 8);
+  frame_record[2] = static_cast<std::uint8_t>(handle);
 }
 
 std::size_t record_size(const auto& record) {
@@ -217,7 +225,7 @@ struct RawRecord {
 // Takes the next record off the front of `records`. Empty if what is left is cut short.
 std::optional<RawRecord> take_record(Bytes& records);
 
-std::optional<Frame> decode_frame(Bytes body);
+std::optional<FrameRecord> decode_frame(Bytes body);
 
 // Calls `visit` if the record is one of `Records`. False if it is one of them but malformed; records of other
 // types are skipped.

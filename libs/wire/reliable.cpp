@@ -7,8 +7,8 @@ namespace {
 
 constexpr std::size_t kChunkBytes = 1000;
 constexpr std::size_t kChunksInFlight = 8;
-constexpr std::chrono::milliseconds kResendStep{150};
-constexpr int kMaxResendSteps = 6;
+constexpr std::chrono::milliseconds kRetransmitStep{150};
+constexpr int kMaxRetransmitSteps = 6;
 
 }  // namespace
 
@@ -22,6 +22,11 @@ void ReliableSender::enqueue(ByteVector message) {
   queue_.push_back(std::move(message));
 }
 
+bool ReliableSender::holds(MessageType type) const {
+  return std::ranges::contains(queue_, type,
+                               [](const ByteVector& message) { return MessageType{message[0]}; });
+}
+
 std::size_t ReliableSender::chunk_count() const {
   return queue_.empty() ? 0 : (queue_.front().size() + kChunkBytes - 1) / kChunkBytes;
 }
@@ -31,12 +36,12 @@ bool ReliableSender::may_send() const {
 }
 
 std::optional<Chunk> ReliableSender::next_chunk(Time now) {
-  if (now >= resend_at_) {
+  if (now >= retransmit_at_) {
     sent_ = acknowledged_;
-    resends_ = std::min(resends_ + 1, kMaxResendSteps);
+    retransmits_ = std::min(retransmits_ + 1, kMaxRetransmitSteps);
   }
   if (!may_send()) return std::nullopt;
-  resend_at_ = now + kResendStep * std::max(resends_, 1);
+  retransmit_at_ = now + kRetransmitStep * std::max(retransmits_, 1);
   const Bytes rest = Bytes(queue_.front()).subspan(sent_ * kChunkBytes);
   const auto number = static_cast<std::uint16_t>(first_number_ + sent_++);
   return Chunk{number, rest.size() <= kChunkBytes, {rest.first(std::min(rest.size(), kChunkBytes))}};
@@ -47,15 +52,15 @@ void ReliableSender::on_ack(const Ack& ack) {
   if (count <= acknowledged_ || count > chunk_count()) return;
   acknowledged_ = count;
   sent_ = std::max(sent_, count);
-  resends_ = 0;
+  retransmits_ = 0;
   if (count < chunk_count()) return;
   queue_.erase(queue_.begin());
   first_number_ = ack.next;
   acknowledged_ = sent_ = 0;
-  resend_at_ = kNever;
+  retransmit_at_ = kNever;
 }
 
-Time ReliableSender::next_deadline() const { return may_send() ? Time{} : resend_at_; }
+Time ReliableSender::next_deadline() const { return may_send() ? Time{} : retransmit_at_; }
 
 std::optional<ReliableReceiver::Message> ReliableReceiver::on_chunk(const Chunk& chunk) {
   if (static_cast<std::uint16_t>(chunk.number - next_) >= kChunksInFlight) return std::nullopt;

@@ -9,7 +9,7 @@
 
 namespace wilco::wire {
 
-// Messages that must arrive, in order, as chunks that ride in any packet. Voice never waits for them.
+// Messages that must arrive, in order, as chunks that any packet can carry. Voice never waits for them.
 class ReliableSender {
  public:
   // Replaces a waiting message of the same type, which bounds the queue.
@@ -23,6 +23,11 @@ class ReliableSender {
   void on_ack(const Ack& ack);
   // When next_chunk() will next have something.
   Time next_deadline() const;
+  // Makes what is unacknowledged due again, without waiting for the timer.
+  void retransmit() { sent_ = acknowledged_; }
+  bool is_idle() const { return queue_.empty(); }
+  // Whether a message of this type has yet to be acknowledged.
+  bool holds(MessageType type) const;
 
  private:
   void enqueue(ByteVector message);
@@ -33,8 +38,8 @@ class ReliableSender {
   std::uint16_t first_number_ = 0;  // Of its first chunk.
   std::size_t acknowledged_ = 0;    // Chunks of it.
   std::size_t sent_ = 0;
-  int resends_ = 0;
-  Time resend_at_ = kNever;
+  int retransmits_ = 0;
+  Time retransmit_at_ = kNever;
 };
 
 class ReliableReceiver {

@@ -68,5 +68,34 @@ TEST(Bundling, AFullDatagramSpillsIntoTheNext) {
   for (const Heard& heard : listener.heard) EXPECT_TRUE(is_whole(heard, 20));
 }
 
+TEST(Bundling, KeepsToThePathsSizeLimit) {
+  model::NetTable nets = model::default_nets();
+  nets[0].max_talkers = 0;
+  for (int i = 0; i < 40; ++i) nets.push_back(model::make_net(std::to_string(i), model::NetKind::kGlobal));
+  Stage stage(1, nets);
+  stage.a.max_datagram = relay::kLeastDatagramLimit;
+  std::size_t largest = 0;
+  stage.a.on_send = [&](const relay::Path& /*path*/, Bytes datagram) {
+    largest = std::max(largest, datagram.size());
+  };
+  for (int i = 0; i < 21; ++i) stage.enter_blue("p" + std::to_string(i));
+  stage.connect_all();
+  for (int i = 0; i < 20; ++i) stage.clients[i].key_down("team", 5);
+  stage.world.run_for(1s);
+  EXPECT_EQ(stage.clients[20].frames_heard(), 100);
+  EXPECT_NEAR(largest, relay::kLeastDatagramLimit - 20, 20);
+}
+
+TEST(Bundling, AFrameThatABundleStillHoldsOutlivesItsPlaceInTheRing) {
+  Stage stage;
+  Client& talker = stage.enter_blue("talker");
+  Client& mate = stage.enter_blue("mate");
+  stage.connect_all();
+  talker.up.stalled_until = stage.world.now() + 300ms;
+  talker.key_down("team", 15);
+  stage.world.run_for(1s);
+  EXPECT_TRUE(is_whole(mate.heard.at(0), 15));
+}
+
 }  // namespace
 }  // namespace wilco::sim

@@ -44,7 +44,7 @@ TEST(Moving, InMidSpeechLosesNoFrameAndKeepsEverySlot) {
     for (const Client& client : stage.clients)
       EXPECT_EQ(client.relays_joined, (std::vector<std::string>{"a", "b"}));
     EXPECT_EQ(stage.a.counters().rooms.get(), 0);
-    EXPECT_EQ(stage.a.engine().take_released().size(), 1);
+    EXPECT_EQ(stage.a.collect().released.size(), 1);
   }
 }
 
@@ -64,12 +64,12 @@ TEST(Moving, ThereAndStraightBackEndsWithEveryoneHome) {
   }
 }
 
-TEST(Moving, AClientThatNeverComesHoldsItUpForFiveSeconds) {
+TEST(Moving, AClientThatHasGoneSilentHoldsItUpForFiveSeconds) {
   Stage stage;
   stage.enter_blue("quick");
   Client& stuck = stage.enter_blue("stuck");
   stage.connect_all();
-  stuck.cannot_reach = {stage.b.address()};
+  stuck.cannot_reach = {stage.a.address(), stage.b.address()};
   stage.move_room(stage.b);
   const Time began = stage.world.now();
   ASSERT_TRUE(stage.world.run_until([&] { return stage.a.counters().rooms.get() == 0; }));

@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "services/relay/worker/worker.h"
+#include "services/relay/worker/relay_worker.h"
 
 namespace wilco::testing {
 namespace {
@@ -14,7 +14,7 @@ constexpr model::Epoch kEpoch{1};
 
 LocalRelay::LocalRelay(const std::string& host)
     : secret_{1, crypto::system_random().next<crypto::Key>()},
-      worker_(*relay::Worker::start({.name = "local"}, 0, loop::parse_literal({host, 0}).value())) {
+      worker_(*relay::RelayWorker::start({.name = "local"}, 0, loop::parse_literal({host, 0}).value())) {
   apply({.snapshot = true,
          .secrets = {{secret_}},
          .rooms = {{.room = kRoom, .epoch = kEpoch, .snapshot = true, .nets = model::default_nets()}},

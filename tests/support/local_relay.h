@@ -6,7 +6,7 @@
 #include "libs/model/feed.h"
 
 namespace wilco::relay {
-class Worker;
+class RelayWorker;
 struct Counters;
 }  // namespace wilco::relay
 
@@ -28,14 +28,14 @@ class LocalRelay {
 
   model::Address address() const;
   const relay::Counters& counters() const;
-  relay::Worker& worker() { return *worker_; }
+  relay::RelayWorker& worker() { return *worker_; }
 
  private:
   void apply(model::Feed feed);
 
   model::ClusterSecret secret_;
   std::uint64_t revision_ = 0;
-  std::unique_ptr<relay::Worker> worker_;
+  std::unique_ptr<relay::RelayWorker> worker_;
 };
 
 }  // namespace wilco::testing

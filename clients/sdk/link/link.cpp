@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "clients/sdk/link/locator.h"
-#include "clients/sdk/link/talker.h"
+#include "clients/sdk/link/talk_sender.h"
 #include "libs/model/text.h"
 
 namespace wilco::link {
@@ -15,12 +15,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kReconnectingAfter = 4s;
-constexpr Duration kDropConnectionAfter = 10s;
-// An old relay says when everyone has moved, within 5 s. Frames may still be on their way then.
-constexpr Duration kLongestOverlap = 6s;
-// One that has not begun to hand the room over may be routing by a stale state.
-constexpr Duration kOverlapUnbidden = 1s;
-constexpr Duration kLingerAfterMove = 500ms;
 constexpr Duration kBeatLasts = 200ms;
 constexpr std::size_t kMaxConnections = 3;
 
@@ -35,15 +29,15 @@ bool is_sound(const wire::Briefing& briefing) {
 
 }  // namespace
 
-class Link::Impl final : Connection::Handler {
+class Link::Impl final : RelayConnection::Handler {
  public:
   Impl(wire::Token token, Observer& observer, Network& network, crypto::Random& random)
       : observer(observer),
         locator(std::move(token), network, random),
         streams(observer),
-        talker(connections, observer, random) {}
+        talk_sender(connections, observer, random) {}
 
-  Connection* current() const { return connections.empty() ? nullptr : connections.back().get(); }
+  RelayConnection* current() const { return connections.empty() ? nullptr : connections.back().get(); }
 
   void on_datagram(PathId path, Bytes datagram, Time now) {
     if (closed || ending_) return;
@@ -69,10 +63,10 @@ class Link::Impl final : Connection::Handler {
       close(ending_->first, ending_->second, now);
       return;
     }
-    std::erase_if(connections, [&](const auto& connection) { return now >= drop_at(*connection); });
+    std::erase_if(connections, [&](const auto& connection) { return now >= connection->drop_at(); });
     for (const auto& connection : connections) connection->poll(now);
     locator.poll(current(), now);
-    talker.poll(now);
+    talk_sender.poll(now);
     streams.poll(now);
     announce(now);
   }
@@ -81,9 +75,9 @@ class Link::Impl final : Connection::Handler {
     if (closed) return kNever;
     if (has_news_) return Time{};
     Time deadline =
-        std::min({locator.next_deadline(current()), talker.next_deadline(), streams.next_deadline()});
+        std::min({locator.next_deadline(current()), talk_sender.next_deadline(), streams.next_deadline()});
     for (const auto& connection : connections) {
-      deadline = std::min({deadline, connection->next_deadline(), drop_at(*connection)});
+      deadline = std::min({deadline, connection->next_deadline(), connection->drop_at()});
     }
     return connected ? std::min(deadline, heard_at() + kReconnectingAfter) : deadline;
   }
@@ -101,20 +95,16 @@ class Link::Impl final : Connection::Handler {
   Locator locator;
   Streams streams;
   Connections connections;
-  Talker talker;
+  TalkSender talk_sender;
   wire::Subscriptions subscriptions;
   bool connected = false;
   bool closed = false;
 
  private:
-  static Time drop_at(const Connection& connection) {
-    return std::min(connection.retire_at, connection.heard_at() + kDropConnectionAfter);
-  }
-
   Time heard_at() const {
     Time latest{};
     for (const auto& connection : connections) {
-      if (connection->briefed) latest = std::max(latest, connection->heard_at());
+      if (connection->is_briefed()) latest = std::max(latest, connection->heard_at());
     }
     return latest;
   }
@@ -123,9 +113,14 @@ class Link::Impl final : Connection::Handler {
     // The relay drops an older connection of its own when the new one is first used.
     std::erase_if(connections, [&](const auto& old) { return old->epoch() >= handshake.welcome.epoch; });
     if (connections.size() == kMaxConnections) connections.erase(connections.begin());
+    for (const auto& old : connections) {
+      const bool room_came_back =
+          old->relay() == handshake.welcome.relay && old->route().address == handshake.path->route().address;
+      if (room_came_back) old->overlap().on_move_done(now);
+    }
     Handler& handler = *this;
     connections.push_back(
-        std::make_unique<Connection>(SourceId{++sources_}, std::move(handshake), streams, handler, now));
+        std::make_unique<RelayConnection>(SourceId{++sources_}, std::move(handshake), streams, handler, now));
     current()->send_reliably(subscriptions);
   }
 
@@ -134,22 +129,20 @@ class Link::Impl final : Connection::Handler {
     if (connected && !reachable) {
       connected = false;
       observer.on_reconnecting();
-    } else if (reachable && current()->briefed && (!connected || announced_source_ != sources_)) {
+    } else if (reachable && current()->is_briefed() && (!connected || announced_source_ != sources_)) {
       connected = true;
       announced_source_ = sources_;
       observer.on_connected(model::printable(current()->relay()));
     }
   }
 
-  void on_briefing(Connection& connection, wire::Briefing briefing, Time now) {
+  void on_briefing(RelayConnection& connection, wire::Briefing briefing, Time now) {
     if (&connection != current() || !is_sound(briefing)) return;
-    if (!std::exchange(connection.briefed, true)) {
+    if (!connection.is_briefed()) {
+      connection.on_briefed();
       locator.on_briefed();
       for (const auto& old : connections) {
-        if (old.get() == &connection) continue;
-        old->send_reliably(wire::Moved{});
-        old->retire_at =
-            std::min(old->retire_at, now + (old->told_to_move ? kLongestOverlap : kOverlapUnbidden));
+        if (old.get() != &connection) old->on_replaced(connection.epoch(), now);
       }
     }
     if (briefing_ == briefing) return;
@@ -157,29 +150,27 @@ class Link::Impl final : Connection::Handler {
     observer.on_briefing(*briefing_);
   }
 
-  void on_message(Connection& connection, wire::MessageType type, Bytes body, Time now) override {
+  void on_message(RelayConnection& connection, wire::MessageType type, Bytes body, Time now) override {
     if (type == wire::MessageType::kBriefing) {
       if (auto briefing = wire::decode<wire::Briefing>(body))
         on_briefing(connection, *std::move(briefing), now);
     } else if (type == wire::MessageType::kFleet) {
-      if (const auto fleet = wire::decode<wire::Fleet>(body)) {
-        connection.control_lost = fleet->control_lost;
+      if (const auto fleet = wire::decode<wire::FleetStatus>(body)) {
+        connection.on_fleet(*fleet);
         locator.on_fleet(*fleet);
       }
     } else if (type == wire::MessageType::kMove) {
       if (const auto move = wire::decode<wire::Move>(body); move) {
-        connection.told_to_move = true;
-        connection.superseded_by = std::max(connection.superseded_by, move->epoch);
+        connection.on_move(*move);
         if (&connection == current()) locator.on_move(*move);
       }
     } else if (type == wire::MessageType::kMoveDone) {
-      connection.move_is_done = true;
-      connection.retire_at = std::min(connection.retire_at, now + kLingerAfterMove);
+      connection.overlap().on_move_done(now);
     }
   }
 
-  void on_standing(Connection& connection, const wire::Standing& standing) override {
-    talker.on_standing(connection, standing);
+  void on_standing(RelayConnection& connection, const wire::Standing& standing) override {
+    talk_sender.on_standing(connection, standing);
   }
 
   void on_close(const wire::Close& record) override {
@@ -211,15 +202,17 @@ void Link::poll(Time now) { impl_->poll(now); }
 Time Link::next_deadline() const { return impl_->next_deadline(); }
 
 model::TransmissionId Link::begin_transmission(model::NetKey net, std::string_view text, Time now) {
-  return impl_->talker.begin(net, text, now);
+  return impl_->talk_sender.begin(net, text, now);
 }
 
-void Link::send_frame(Bytes payload, Time now, bool last) { impl_->talker.send_frame(payload, last, now); }
-void Link::send_silence(Time now) { impl_->talker.send_silence(now); }
-void Link::end_transmission(Time now) { impl_->talker.end(now); }
+void Link::send_frame(Bytes payload, Time now, bool last) {
+  impl_->talk_sender.send_frame(payload, last, now);
+}
+void Link::send_silence(Time now) { impl_->talk_sender.send_silence(now); }
+void Link::end_transmission(Time now) { impl_->talk_sender.end(now); }
 
 std::optional<Time> Link::frame_boundary_hint(Time now) const {
-  const Connection* connection = impl_->current();
+  const RelayConnection* connection = impl_->current();
   if (connection == nullptr || connection->beat().frames == 0 ||
       now - connection->beat().heard_at > kBeatLasts) {
     return std::nullopt;
@@ -237,7 +230,7 @@ void Link::subscribe(wire::Subscriptions subscriptions, Time now) {
 }
 
 void Link::leave(Time now) {
-  impl_->talker.end(now);
+  impl_->talk_sender.end(now);
   for (const auto& connection : impl_->connections) {
     // Twice, as there will be no one to send it again.
     connection->send(now, wire::Close{model::CloseReason::kLeft});
@@ -251,8 +244,8 @@ bool Link::connected() const { return impl_->connected; }
 wire::Token Link::refreshed_token() const { return impl_->locator.refreshed_token(); }
 
 LinkStats Link::stats() const {
-  LinkStats stats{impl_->talker.frames_sent(), impl_->streams.frames_received()};
-  if (const Connection* connection = impl_->current()) {
+  LinkStats stats{impl_->talk_sender.frames_sent(), impl_->streams.frames_received()};
+  if (const RelayConnection* connection = impl_->current()) {
     stats.round_trip = connection->round_trip();
     stats.downlink_loss_percent = connection->loss_percent();
     stats.listener_loss_percent = connection->listener_loss_percent();

@@ -19,7 +19,8 @@ constexpr Duration kRekeyAfter = 3s;
 constexpr Duration kRetryUdpEvery = 5s;
 constexpr std::size_t kMaxFleetAddresses = 32;
 
-void append_new(std::vector<model::Address>& list, const std::vector<model::Address>& more, std::size_t most) {
+void append_new(std::vector<model::Address>& list, const std::vector<model::Address>& more,
+                std::size_t most) {
   for (const model::Address& address : more) {
     if (list.size() < most && std::ranges::count(list, address) == 0) list.push_back(address);
   }
@@ -36,14 +37,14 @@ Locator::Locator(wire::Token token, Network& network, crypto::Random& random)
       recent_entries_(entries_.size()),
       home_{token_.relays.front()} {}
 
-Locator::Motive Locator::motive(const Connection* current, Time now) const {
+Locator::Motive Locator::motive(const RelayConnection* current, Time now) const {
   if (current == nullptr || now >= current->doubtful_at()) return Motive::kNoAnswer;
-  if (current->superseded_by > current->epoch()) return Motive::kMove;
-  if (current->control_lost) return Motive::kSecondOpinion;
+  if (current->latest_epoch() > current->epoch()) return Motive::kMove;
+  if (current->has_lost_control()) return Motive::kSecondOpinion;
   return current->route().carrier == Carrier::kTcp ? Motive::kBackToUdp : Motive::kNone;
 }
 
-void Locator::poll(const Connection* current, Time now) {
+void Locator::poll(const RelayConnection* current, Time now) {
   began_at_ = std::min(began_at_, now);
   const Motive wanted = motive(current, now);
   if (wanted != Motive::kNoAnswer) failed_rounds_ = 0;
@@ -63,7 +64,7 @@ void Locator::poll(const Connection* current, Time now) {
   if (search_) search_->poll(now);
 }
 
-void Locator::start(Motive motive, const Connection* current, Time now) {
+void Locator::start(Motive motive, const RelayConnection* current, Time now) {
   Search::Plan plan{.length = 3s};
   if (motive == Motive::kBackToUdp) {
     plan = {.addresses = {current->route().address}, .with_tcp = false, .length = 1s};
@@ -101,7 +102,7 @@ void Locator::rest(Time now) {
   rest_until_ = now + jittered(pause, random_);
 }
 
-Time Locator::next_deadline(const Connection* current) const {
+Time Locator::next_deadline(const RelayConnection* current) const {
   if (began_at_ == kNever) return Time{};
   Time deadline = give_up_at();
   if (motive_ != Motive::kNone)
@@ -112,11 +113,12 @@ Time Locator::next_deadline(const Connection* current) const {
 }
 
 void Locator::on_path(const Route& route, PathId path, Time now) {
-  auto shared = std::make_shared<const Path>(network_, route, path);
+  auto shared = std::make_shared<const OpenPath>(network_, route, path);
   if (search_) search_->on_path(std::move(shared), now);
 }
 
-std::optional<wire::Answer> Locator::on_answer(Connection* current, PathId path, Bytes datagram, Time now) {
+std::optional<wire::Answer> Locator::on_answer(RelayConnection* current, PathId path, Bytes datagram,
+                                               Time now) {
   auto reply = search_ ? search_->read_answer(path, datagram) : std::nullopt;
   if (!reply) return std::nullopt;
   answered_ = true;
@@ -131,11 +133,8 @@ std::optional<wire::Answer> Locator::on_answer(Connection* current, PathId path,
     if (answer.reason == model::CloseReason::kWrongVersion && is_served) return std::nullopt;
     return answer;
   }
-  if (current != nullptr && answer.epoch > std::max(current->epoch(), current->superseded_by) &&
-      !answer.addresses.empty()) {
-    current->superseded_by = answer.epoch;
-    current->send_reliably(wire::Superseded{answer.epoch, answer.addresses, answer.proof});
-  }
+  if (current != nullptr && answer.epoch > current->latest_epoch() && !answer.addresses.empty())
+    current->supersede({answer.epoch, answer.addresses, answer.proof});
   if (answer.kind == kRedirect && !answer.addresses.empty()) {
     const bool is_news = answer.epoch > epoch_;
     epoch_ = answer.epoch;
@@ -149,7 +148,7 @@ std::optional<wire::Answer> Locator::on_answer(Connection* current, PathId path,
   return std::nullopt;
 }
 
-void Locator::on_offer(Connection* current, const Search::Reply& offer, Time now) {
+void Locator::on_offer(RelayConnection* current, const Search::Reply& offer, Time now) {
   const bool is_same_relay = current != nullptr && offer.answer.kind == wire::Answer::Kind::kConnected &&
                              offer.answer.epoch == current->epoch();
   if (!is_same_relay || now - current->heard_at() >= kRekeyAfter) {
@@ -165,8 +164,7 @@ std::optional<Search::Handshake> Locator::on_welcome(PathId path, Bytes datagram
   epoch_ = handshake->welcome.epoch;
   home_ = {handshake->path->route().address};
   search_.reset();
-  const bool over_tcp = handshake->path->route().carrier == Carrier::kTcp;
-  motive_ = over_tcp ? Motive::kBackToUdp : Motive::kNone;
+  motive_ = handshake->path->route().carrier == Carrier::kTcp ? Motive::kBackToUdp : Motive::kNone;
   rest_until_ = now + jittered(kRetryUdpEvery, random_);
   return handshake;
 }
@@ -180,7 +178,7 @@ void Locator::on_move(const wire::Move& move) {
 }
 
 // Earlier addresses are kept behind the new ones: a relay that is cut off may know of none but itself.
-void Locator::on_fleet(const wire::Fleet& fleet) {
+void Locator::on_fleet(const wire::FleetStatus& fleet) {
   std::vector<model::Address> entries;
   append_new(entries, fleet.entry_addresses, kMaxFleetAddresses);
   append_new(entries, token_.relays, SIZE_MAX);

@@ -3,26 +3,35 @@
 #include <optional>
 #include <vector>
 
-#include "clients/sdk/link/connection.h"
+#include "clients/sdk/link/relay_connection.h"
 #include "clients/sdk/link/search.h"
 
 namespace wilco::link {
 
-// Decides when to look for the room, whom to ask, and what to make of the answers.
+// Decides when to look for the room, whom to ask, and what to make of the answers. It is idle, or runs a
+// Search, or rests between two. Why it searches is its motive, in rising order of urgency:
+//
+//   back to UDP      The connection is over TCP, and UDP may work again.
+//   second opinion   The relay has lost control, so only another would know of a newer placement.
+//   move             A newer placement is known.
+//   no answer        There is no connection, or it is doubtful.
+//
+// A more urgent motive starts a new search at once. Invariant: it never acts on an epoch below the highest
+// that it has heard of, so a relay that is cut off can neither win it back nor send it away.
 class Locator {
  public:
   Locator(wire::Token token, Network& network, crypto::Random& random);
 
   // `current` is the newest connection, or null.
-  void poll(const Connection* current, Time now);
-  Time next_deadline(const Connection* current) const;
+  void poll(const RelayConnection* current, Time now);
+  Time next_deadline(const RelayConnection* current) const;
 
   void on_path(const Route& route, PathId path, Time now);
   // Returns the answer if it is a refusal for good.
-  std::optional<wire::Answer> on_answer(Connection* current, PathId path, Bytes datagram, Time now);
+  std::optional<wire::Answer> on_answer(RelayConnection* current, PathId path, Bytes datagram, Time now);
   std::optional<Search::Handshake> on_welcome(PathId path, Bytes datagram, Time now);
   void on_move(const wire::Move& move);
-  void on_fleet(const wire::Fleet& fleet);
+  void on_fleet(const wire::FleetStatus& fleet);
   void on_briefed() { has_joined_ = true; }
   void stop() { search_.reset(); }
   wire::Token refreshed_token() const;
@@ -33,11 +42,11 @@ class Locator {
  private:
   enum class Motive : std::uint8_t { kNone, kBackToUdp, kSecondOpinion, kMove, kNoAnswer };
 
-  Motive motive(const Connection* current, Time now) const;
-  void start(Motive motive, const Connection* current, Time now);
+  Motive motive(const RelayConnection* current, Time now) const;
+  void start(Motive motive, const RelayConnection* current, Time now);
   void rest(Time now);
   void add_others(std::vector<model::Address>& addresses, std::size_t count, const model::Address* except);
-  void on_offer(Connection* current, const Search::Reply& offer, Time now);
+  void on_offer(RelayConnection* current, const Search::Reply& offer, Time now);
   Time give_up_at() const;
 
   wire::Token token_;

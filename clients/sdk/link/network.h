@@ -4,10 +4,11 @@
 
 #include "libs/model/address.h"
 #include "libs/model/basics.h"
+#include "libs/wire/packet.h"
 
 namespace wilco::link {
 
-enum class Carrier : std::uint8_t { kUdp, kTcp };
+using wire::Carrier;
 
 struct Route {
   model::Address address;

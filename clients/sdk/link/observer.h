@@ -35,7 +35,8 @@ struct Frame {
 
 // Comes about every 100 ms on a positional or fading net. Values are finite.
 struct Bearing {
-  std::optional<model::Vec3> offset;  // Talker minus listener. Only on a positional net, within its range.
+  std::optional<model::Vec3>
+      offset;  // TalkSender minus listener. Only on a positional net, within its range.
   // Distance over range_m, 0 to 1; 1 is at or past the range. Absent if either side has no position.
   std::optional<float> distance;
 };

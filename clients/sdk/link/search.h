@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "clients/sdk/link/path.h"
+#include "clients/sdk/link/open_path.h"
 #include "libs/wire/handshake.h"
 
 namespace wilco::link {

@@ -49,14 +49,14 @@ std::optional<wire::Handle> Streams::on_record(SourceId source, const wire::RawR
   if (record.type == wire::RecordType::kFrame) {
     if (const auto frame = wire::decode_frame(record.body)) route(*frame);
   } else {
-    wire::visit_record<wire::Quiet, wire::End, wire::Bearing>(record, route);
-    wire::visit_record<wire::Speaker>(
-        record, [&](const wire::Speaker& speaker) { on_speaker(source, speaker, now); });
+    wire::visit_record<wire::Quiet, wire::End, wire::BearingRecord>(record, route);
+    wire::visit_record<wire::SpeakerRecord>(
+        record, [&](const wire::SpeakerRecord& speaker) { on_speaker(source, speaker, now); });
   }
   return unknown;
 }
 
-void Streams::on_speaker(SourceId source, const wire::Speaker& speaker, Time now) {
+void Streams::on_speaker(SourceId source, const wire::SpeakerRecord& speaker, Time now) {
   const Key key{speaker.talker, speaker.transmission};
   Binding* binding = find_binding(source, speaker.handle);
   const bool is_new = find_stream(key) == nullptr;
@@ -108,7 +108,7 @@ std::optional<std::int64_t> Streams::admit(Stream& stream, const Binding& bindin
   return tick;
 }
 
-void Streams::handle(Stream& stream, Binding& binding, const wire::Frame& frame, Time now) {
+void Streams::handle(Stream& stream, Binding& binding, const wire::FrameRecord& frame, Time now) {
   const auto tick = admit(stream, binding, frame.sequence, now);
   if (!tick || !stream.frames.is_fresh(*tick)) return;
   stream.frames.mark(*tick);
@@ -137,12 +137,12 @@ void Streams::handle(Stream& stream, Binding& binding, const wire::End& end_reco
   end(stream, end_record.cut ? Stream::State::kCut : Stream::State::kOver, tick, now);
 }
 
-void Streams::handle(Stream& stream, Binding& /*binding*/, const wire::Bearing& record, Time /*now*/) {
+void Streams::handle(Stream& stream, Binding& /*binding*/, const wire::BearingRecord& record, Time /*now*/) {
   Bearing bearing;
   const model::Vec3 offset{record.x, record.y, record.z};
   if (record.has_offset && offset.is_finite()) bearing.offset = offset;
-  if (record.distance != wire::Bearing::kNoDistance) {
-    bearing.distance = static_cast<float>(record.distance) / wire::Bearing::kAtRange;
+  if (record.distance != wire::BearingRecord::kNoDistance) {
+    bearing.distance = static_cast<float>(record.distance) / wire::BearingRecord::kAtRange;
   }
   if (stream.state == Stream::State::kOpen) {
     observer_.on_bearing(stream.id, bearing);

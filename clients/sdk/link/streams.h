@@ -15,6 +15,9 @@ namespace wilco::link {
 enum class SourceId : std::uint32_t {};
 
 // Turns the records of one or more relays into streams that start once, end once, and have no frame twice.
+// A stream is announced by a speaker record, open from its first frame or quiet record, and then over (the
+// talker ended it) or cut (the relays did, or it timed out). A cut stream opens again, as a new one, if later
+// frames come: the talker may have won a slot back.
 class Streams {
  public:
   explicit Streams(Observer& observer) : observer_(observer) {}
@@ -65,11 +68,11 @@ class Streams {
     Time since;
   };
 
-  void on_speaker(SourceId source, const wire::Speaker& speaker, Time now);
-  void handle(Stream& stream, Binding& binding, const wire::Frame& frame, Time now);
+  void on_speaker(SourceId source, const wire::SpeakerRecord& speaker, Time now);
+  void handle(Stream& stream, Binding& binding, const wire::FrameRecord& frame, Time now);
   void handle(Stream& stream, Binding& binding, const wire::Quiet& quiet, Time now);
   void handle(Stream& stream, Binding& binding, const wire::End& end_record, Time now);
-  void handle(Stream& stream, Binding& binding, const wire::Bearing& record, Time now);
+  void handle(Stream& stream, Binding& binding, const wire::BearingRecord& record, Time now);
   std::optional<std::int64_t> admit(Stream& stream, const Binding& binding, std::uint16_t sequence, Time now);
   void end(Stream& stream, Stream::State state, std::int64_t tick, Time now);
   Binding* find_binding(SourceId source, wire::Handle handle);

@@ -59,6 +59,7 @@ void ClientSession::set_nets_off(std::vector<model::NetKey> nets, Time now) {
 
 void ClientSession::subscribe(Time now) {
   subscriptions_.voice = settings_.enabled && settings_.layers.voice;
+  subscriptions_.keeps_net_choice = true;
   if (room_) room_->subscribe(subscriptions_, now);
 }
 

@@ -14,16 +14,8 @@ bool reaches_everyone(model::NetKind kind) {
   return kind == model::NetKind::kGlobal || kind == model::NetKind::kAtc;
 }
 
-// Two flight nets may differ in scope, and two private nets in members, and a briefing shows neither.
-bool has_no_new_listeners(const wire::NetInfo& known, const wire::NetInfo& offered) {
-  if (reaches_everyone(known.kind)) return true;
-  if (known.kind != offered.kind) return false;
-  return known.kind == model::NetKind::kTeam ||
-         (known.kind == model::NetKind::kProximity && offered.range_m <= known.range_m);
-}
-
 void follow_default(wire::NetInfo& known, const wire::NetInfo* offered, NetList nets) {
-  if (offered != nullptr && (known.id.empty() || has_no_new_listeners(known, *offered))) known = *offered;
+  if (offered != nullptr && (known.id.empty() || wire::adds_no_listeners(known, *offered))) known = *offered;
   if (const wire::NetInfo* same = find_net(nets, known.id)) known = *same;
 }
 

@@ -3,7 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "services/relay/worker/worker.h"
+#include "services/relay/worker/relay_worker.h"
 
 namespace wilco::relay {
 
@@ -15,7 +15,7 @@ namespace wilco::relay {
 class FeedDistributor {
  public:
   // `on_applied` is called on workers' threads. End those before this goes.
-  FeedDistributor(const std::vector<std::unique_ptr<Worker>>& workers,
+  FeedDistributor(const std::vector<std::unique_ptr<RelayWorker>>& workers,
                   std::function<void(model::Revision)> on_applied)
       : workers_(workers), on_applied_(std::move(on_applied)), queues_(workers.size()) {}
 
@@ -39,7 +39,7 @@ class FeedDistributor {
   void note_done(std::size_t worker, std::size_t bytes, std::uint64_t stream, model::Revision revision);
   void post_control_lost(std::size_t worker, bool lost);
 
-  const std::vector<std::unique_ptr<Worker>>& workers_;
+  const std::vector<std::unique_ptr<RelayWorker>>& workers_;
   const std::function<void(model::Revision)> on_applied_;
 
   mutable std::mutex mutex_;  // For the rest.

@@ -9,7 +9,7 @@ namespace {
 
 using prometheus::MetricFamily;
 using prometheus::MetricType;
-using Workers = std::vector<std::unique_ptr<Worker>>;
+using Workers = std::vector<std::unique_ptr<RelayWorker>>;
 
 const std::string kPrefix = "wilco_relay_";
 
@@ -60,7 +60,7 @@ MetricFamily by_label(const Workers& workers, const char* name, const char* help
 }
 
 MetricFamily by_worker(const Relay& relay, const char* name, const char* help, MetricType type,
-                       const std::function<double(const Worker&)>& read) {
+                       const std::function<double(const RelayWorker&)>& read) {
   MetricFamily family{kPrefix + name, help, type};
   for (std::size_t i = 0; i < relay.workers().size(); ++i)
     add_sample(family, "worker", relay.is_entry(i) ? "entry" : std::to_string(i), read(*relay.workers()[i]));
@@ -97,17 +97,18 @@ std::vector<MetricFamily> Metrics::Collect() const {
       histogram(workers, "fan_out_delay_seconds", "Time in the relay of each datagram's oldest frame.",
                 &Counters::delay_micros, 1e6),
       by_worker(relay_, "worker_load", "Share of recent time spent working.", MetricType::Gauge,
-                [](const Worker& worker) { return worker.load().busy; }),
+                [](const RelayWorker& worker) { return worker.load().busy; }),
       by_worker(relay_, "worker_full", "1 while it should be given no more rooms.", MetricType::Gauge,
-                [](const Worker& worker) { return worker.load().full; }),
+                [](const RelayWorker& worker) { return worker.load().full; }),
       by_worker(relay_, "worker_stalled", "1 while its loop does not turn.", MetricType::Gauge,
-                [](const Worker& worker) { return worker.load().stalled; }),
+                [](const RelayWorker& worker) { return worker.load().stalled; }),
       by_worker(relay_, "socket_receive_buffer_bytes", "The size that the kernel granted.", MetricType::Gauge,
-                [](const Worker& worker) { return worker.socket_stats().receive_buffer_bytes; }),
+                [](const RelayWorker& worker) { return worker.socket_stats().receive_buffer_bytes; }),
       by_worker(relay_, "socket_send_buffer_bytes", "The size that the kernel granted.", MetricType::Gauge,
-                [](const Worker& worker) { return worker.socket_stats().send_buffer_bytes; }),
+                [](const RelayWorker& worker) { return worker.socket_stats().send_buffer_bytes; }),
       by_worker(relay_, "socket_drops_total", "Datagrams that the kernel dropped unread.",
-                MetricType::Counter, [](const Worker& worker) { return worker.socket_stats().kernel_drops; }),
+                MetricType::Counter,
+                [](const RelayWorker& worker) { return worker.socket_stats().kernel_drops; }),
       telemetry::gauge_family(kPrefix + "control_connected", "1 while control is heard.",
                               relay_.is_connected() ? 1 : 0),
       telemetry::gauge_family(kPrefix + "draining", "1 after SIGTERM.", relay_.is_draining() ? 1 : 0),

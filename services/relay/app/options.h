@@ -20,7 +20,7 @@ struct Options {
   std::string region;
   std::string xdp_interface;
   std::optional<Duration> drain_timeout;
-  Settings settings;  // Its name is empty if none was given.
+  EngineSettings settings;  // Its name is empty if none was given.
   telemetry::LogOptions log;
 };
 

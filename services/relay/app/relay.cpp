@@ -42,7 +42,7 @@ Status Relay::start_workers(const Options& options) {
     if (listen.port != 0) listen.port = static_cast<std::uint16_t>(listen.port + index);
     const auto resolved = loop::resolve_now(listen);
     WILCO_TRY(resolved);
-    auto worker = Worker::start(options.settings, index, resolved->front(), options.xdp_interface);
+    auto worker = RelayWorker::start(options.settings, index, resolved->front(), options.xdp_interface);
     WILCO_TRY(worker);
     const model::Address bound = (*worker)->address();
     const auto advertised = advertised_addresses(options, index, bound);
@@ -68,7 +68,7 @@ Status Relay::start_workers(const Options& options) {
 Status Relay::start_entry(const Options& options) {
   const auto resolved = loop::resolve_now(options.entry_listen);
   WILCO_TRY(resolved);
-  auto worker = Worker::start(options.settings, options.workers, resolved->front());
+  auto worker = RelayWorker::start(options.settings, options.workers, resolved->front());
   WILCO_TRY(worker);
   spdlog::info("the entry port listens on {}", to_string((*worker)->address()));
   workers_.push_back(*std::move(worker));

@@ -8,7 +8,7 @@
 #include "services/relay/app/options.h"
 #include "services/relay/control_link/control_link.h"
 #include "services/relay/control_link/held_rooms.h"
-#include "services/relay/worker/worker.h"
+#include "services/relay/worker/relay_worker.h"
 
 namespace wilco::relay {
 
@@ -31,7 +31,7 @@ class Relay {
   // Whether another relay was up to take its rooms when control was last heard.
   bool has_successor() const { return has_successor_; }
   bool is_draining() const { return draining_; }
-  const std::vector<std::unique_ptr<Worker>>& workers() const { return workers_; }
+  const std::vector<std::unique_ptr<RelayWorker>>& workers() const { return workers_; }
   bool is_entry(std::size_t worker) const { return worker == identity_.workers.size(); }
 
  private:
@@ -44,7 +44,7 @@ class Relay {
   void on_refused(const Error& error);
 
   model::RelayHello identity_;
-  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<std::unique_ptr<RelayWorker>> workers_;
   std::optional<FeedDistributor> distributor_;
   std::atomic<bool> connected_ = false;
   std::atomic<bool> has_synced_ = false;

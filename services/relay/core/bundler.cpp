@@ -1,138 +1,124 @@
 #include "services/relay/core/bundler.h"
 
 #include "libs/model/prefetch.h"
-#include "services/relay/routing/transmission.h"
 
 namespace wilco::relay {
 namespace {
 
 using namespace std::chrono_literals;
 
-// A talker who is this late is still expected.
-constexpr Duration kOverdue = 5ms;
-// Long enough for the next frame of a stream to come by.
-constexpr Duration kLongestRide = model::kTick + 5ms;
 constexpr int kEndCopies = 3;
-
-bool expects_frame(const routing::Member& listener, const routing::Transmission* except, Time after,
-                   Time by) {
-  return std::ranges::any_of(listener.hearings, [&](const routing::Hearing& hearing) {
-    const Time due = hearing.transmission->due_at;
-    return due <= by && due > after && hearing.transmission != except;
-  });
-}
-
-// Each step reads only what the one before has fetched, while an earlier connection is being sealed.
-void prefetch_for_sending(auto next, const auto& end) {
-  if (next == end) return;
-  next->cipher.prefetch_key();
-  if (++next == end) return;
-  prefetch(next->bundle.plaintext.data(), next->bundle.size);
-  prefetch(&next->path, sizeof(Path) + sizeof(wire::Cipher));
-  if (++next != end) prefetch(&*next, 2 * kCacheLine);
-}
 
 }  // namespace
 
-void Bundler::add_frame(Connection& connection, const wire::Frame& frame, Time now) {
-  add(connection, frame, now);
-  Bundle& bundle = connection.bundle;
-  if (bundle.frames++ == 0) bundle.first_frame_at = now;
-  bundle.last_frame_at = now;
+void Bundler::add_end(Downlink& downlink, const wire::End& end) {
+  downlink.ends_.push_back({end, kEndCopies});
 }
 
-void Bundler::add_end(Connection& connection, const wire::End& end) {
-  connection.bundle.farewells.push_back({end, kEndCopies});
+void Bundler::enqueue(Downlink& downlink, Queue queue, Time now) {
+  if (queue <= downlink.queue_) return;
+  downlink.queue_ = queue;
+  downlink.queued_at_ = now;
+  downlink.unlink();
+  if (queue == Queue::kReady) return ready_.push(downlink.ready_, downlink);
+  (queue == Queue::kHeld ? held_ : piggyback_).push_back(downlink);
 }
 
-void Bundler::send_voice(Connection& connection, const routing::Member& listener,
-                         const routing::Transmission* from, Time now) {
-  const Bundle& bundle = connection.bundle;
-  if (bundle.queue == Bundle::Queue::kReady) return;
-  const Time deadline = (bundle.queue == Bundle::Queue::kHeld ? bundle.queued_at : now) + max_hold_;
-  // Under load the queue is a wait in itself, and a frame that comes during it needs no holding for.
-  const Duration backlog = ready_.empty() ? Duration{} : now - ready_.front().bundle.queued_at;
-  const Time after = backlog > kOverdue ? now + backlog : now - kOverdue;
-  const bool waits = deadline > now && after < deadline && expects_frame(listener, from, after, deadline);
-  enqueue(connection, waits ? Bundle::Queue::kHeld : Bundle::Queue::kReady, now);
+void Bundler::dequeue(Downlink& downlink) {
+  downlink.unlink();
+  downlink.queue_ = Queue::kNone;
 }
 
-void Bundler::send_reply(Connection& connection, Time now) {
-  const bool rides = expects_frame(connection.seat.member, nullptr, now - kOverdue, now + kLongestRide);
-  enqueue(connection, rides ? Bundle::Queue::kRiding : Bundle::Queue::kReady, now);
-}
-
-void Bundler::enqueue(Connection& connection, Bundle::Queue queue, Time now) {
-  if (queue <= connection.bundle.queue) return;
-  connection.bundle.queue = queue;
-  connection.bundle.queued_at = now;
-  connection.send_hook.unlink();
-  (queue == Bundle::Queue::kReady  ? ready_
-   : queue == Bundle::Queue::kHeld ? held_
-                                   : riding_)
-      .push_back(connection);
-}
-
-void Bundler::dequeue(Connection& connection) {
-  connection.send_hook.unlink();
-  connection.bundle.queue = Bundle::Queue::kNone;
+// What comes next is fresh, and gives up its place in the queue rather than go as a nearly empty datagram.
+void Bundler::spill(Downlink& downlink, Time now) {
+  dequeue(downlink);
+  transmit(downlink, now);
 }
 
 void Bundler::flush(Time now, std::size_t limit) {
-  while (!held_.empty() && held_.front().bundle.queued_at + max_hold_ <= now) send_soon(held_.front(), now);
-  while (!riding_.empty() && riding_.front().bundle.queued_at + kLongestRide <= now)
-    send_soon(riding_.front(), now);
-  for (; limit > 0 && !ready_.empty(); --limit) {
-    prefetch_for_sending(std::next(ready_.begin()), ready_.end());
-    send(ready_.front(), now);
+  while (!held_.empty() && held_.front().queued_at_ + max_hold_ <= now) queue_ready(held_.front(), now);
+  while (!piggyback_.empty() && piggyback_.front().queued_at_ + kLongestPiggybackWait <= now)
+    queue_ready(piggyback_.front(), now);
+  ready_.serve([&](HookedList<Downlink>& queue) {
+    if (limit == 0) return false;
+    --limit;
+    prefetch_after_front(queue);
+    send_now(queue.front(), now);
+    return true;
+  });
+}
+
+// Each step reads only what the one before has fetched, while an earlier downlink is being sealed.
+void Bundler::prefetch_after_front(const HookedList<Downlink>& queue) {
+  auto next = std::next(queue.begin());
+  if (next == queue.end()) return;
+  next->cipher_.prefetch_key();
+  if (++next == queue.end()) return;
+  prefetch(&next->cipher_, sizeof(wire::Cipher));
+  if (++next == queue.end()) return;
+  prefetch(&*next, 2 * kCacheLine);
+  prefetch(&next->pong_, 2 * kCacheLine);
+}
+
+void Bundler::flush_rooms(const std::unordered_set<Lane<Downlink>*>& rooms, Time now) {
+  if (rooms.empty()) return;
+  for (auto item = held_.begin(); item != held_.end();) {
+    Downlink& downlink = *item++;
+    if (rooms.contains(&downlink.ready_)) queue_ready(downlink, now);
+  }
+  for (Lane<Downlink>* room : rooms) {
+    while (!room->items.empty()) send_now(room->items.front(), now);
   }
 }
 
 Time Bundler::next_deadline() const {
   if (!ready_.empty()) return Time{};
-  return std::min(held_.empty() ? kNever : held_.front().bundle.queued_at + max_hold_,
-                  riding_.empty() ? kNever : riding_.front().bundle.queued_at + kLongestRide);
+  return std::min(held_.empty() ? kNever : held_.front().queued_at_ + max_hold_,
+                  piggyback_.empty() ? kNever : piggyback_.front().queued_at_ + kLongestPiggybackWait);
 }
 
-void Bundler::send(Connection& connection, Time now) {
-  Bundle& bundle = connection.bundle;
-  dequeue(connection);
-  if (bundle.pong) {
-    const auto held_us =
-        static_cast<std::uint16_t>(std::min<std::int64_t>((now - bundle.pong->since) / 1us, 0xffff));
-    add(connection, wire::Pong{bundle.pong->stamp, held_us, connection.listener_loss_percent}, now);
-    bundle.pong.reset();
+void Bundler::change_path(Downlink& downlink, const Path& path, Time now) {
+  if (path.max_datagram != downlink.path_.max_datagram) {
+    transmit(downlink, now);
+    downlink.bundle_.set_max_datagram(path.max_datagram);
   }
-  if (!bundle.farewells.empty()) {
-    for (Bundle::Farewell& farewell : bundle.farewells) {
-      add(connection, farewell.end, now);
-      --farewell.copies_left;
+  downlink.path_ = path;
+}
+
+void Bundler::send_now(Downlink& downlink, Time now) {
+  // Time in the ready queue is left out: it would tell a talker how many its frame had just gone to.
+  const Time held_until = downlink.queue_ == Queue::kReady ? downlink.queued_at_ : now;
+  dequeue(downlink);
+  if (downlink.pong_) {
+    auto [pong, pinged_at] = *std::exchange(downlink.pong_, std::nullopt);
+    pong.held_us =
+        static_cast<std::uint16_t>(std::clamp<std::int64_t>((held_until - pinged_at) / 1us, 0, 0xffff));
+    add(downlink, pong, now);
+  }
+  if (!downlink.ends_.empty()) {
+    for (Downlink::PendingEnd& pending : downlink.ends_) {
+      add(downlink, pending.end, now);
+      --pending.copies_left;
     }
-    std::erase_if(bundle.farewells,
-                  [](const Bundle::Farewell& farewell) { return farewell.copies_left == 0; });
-    if (!bundle.farewells.empty()) enqueue(connection, Bundle::Queue::kRiding, now);
+    std::erase_if(downlink.ends_,
+                  [](const Downlink::PendingEnd& pending) { return pending.copies_left == 0; });
+    if (!downlink.ends_.empty()) enqueue(downlink, Queue::kPiggyback, now);
   }
-  transmit(connection, now);
+  transmit(downlink, now);
 }
 
-void Bundler::transmit(Connection& connection, Time now) {
-  Bundle& bundle = connection.bundle;
-  if (bundle.size == 1) return;
-  bundle.plaintext[0] = 0;
-  if (bundle.frames > 0) {
-    const Time middle = bundle.first_frame_at + (bundle.last_frame_at - bundle.first_frame_at) / 2;
-    bundle.plaintext[0] =
-        static_cast<std::uint8_t>(std::min<std::int64_t>((now - middle) / wire::kAgeUnit, 0xff));
-    counters_.frames_out.add(bundle.frames);
-    counters_.delay_micros.observe((now - bundle.first_frame_at) / 1us);
+void Bundler::transmit(Downlink& downlink, Time now) {
+  Bundle& bundle = downlink.bundle_;
+  if (bundle.empty()) return;
+  if (bundle.frame_count() > 0) {
+    counters_.frames_out.add(static_cast<std::int64_t>(bundle.frame_count()));
+    counters_.delay_micros.observe((now - bundle.first_frame_at()) / 1us);
   }
-  seal(connection, connection.path, Bytes(bundle.plaintext).first(bundle.size));
-  bundle.size = 1;
-  bundle.frames = 0;
+  seal(downlink, downlink.path_, bundle.take(plaintext_, now));
 }
 
-void Bundler::seal(Connection& connection, const Path& path, Bytes plaintext) {
-  commit(path, connection.cipher.seal_downlink(plaintext, outlet_.buffer()));
+void Bundler::seal(Downlink& downlink, const Path& path, Bytes plaintext) {
+  commit(path, downlink.cipher_.seal_downlink(plaintext, outlet_.buffer()));
 }
 
 void Bundler::send_unsealed(const Path& path, Bytes datagram) {

@@ -4,38 +4,26 @@
 #include <unordered_map>
 
 #include "libs/crypto/random.h"
-#include "services/relay/core/bundler.h"
+#include "services/relay/core/control_status.h"
 #include "services/relay/core/directory.h"
+#include "services/relay/core/retransmitter.h"
 #include "services/relay/core/settings.h"
+#include "services/relay/routing/net_catalog.h"
 
 namespace wilco::relay {
 
 // What the parts of one Engine share.
 struct Context {
-  Context(Settings settings, Outlet& outlet, Counters& counters, crypto::Random& random)
+  Context(EngineSettings settings, Outlet& outlet, Counters& counters, crypto::Random& random)
       : settings(std::move(settings)),
         outlet(outlet),
         counters(counters),
         random(random),
         bundler(this->settings.max_hold, outlet, counters) {}
 
-  void send_reliably(Connection& connection, const auto& message, Time now) {
-    connection.sender.send(message);
-    send_chunks(connection, now);
-  }
+  wire::FleetStatus fleet_status() const { return {control.is_lost(), directory.entry_addresses()}; }
 
-  void send_chunks(Connection& connection, Time now) {
-    while (const auto chunk = connection.sender.next_chunk(now)) {
-      bundler.add(connection, *chunk, now);
-      bundler.send_soon(connection, now);
-    }
-    connection.resend_hook.unlink();
-    if (connection.sender.next_deadline() != kNever) unacknowledged.push_back(connection);
-  }
-
-  bool is_control_lost() const { return control_lost_at != kNever; }
-
-  Settings settings;
+  EngineSettings settings;
   Outlet& outlet;
   Counters& counters;
   crypto::Random& random;
@@ -44,10 +32,12 @@ struct Context {
   std::pmr::monotonic_buffer_resource arena{16 << 20};
   std::pmr::unsynchronized_pool_resource memory{{.largest_required_pool_block = 4 << 20}, &arena};
   Bundler bundler;
+  Retransmitter retransmitter{bundler};
   Directory directory;
-  Time control_lost_at = kNever;
-  std::unordered_map<wire::ConnectionId, Connection*> connections;  // Candidates' too.
-  HookedList<Connection, &Connection::resend_hook> unacknowledged;
+  routing::NetCatalogCache catalogs;
+  ControlStatus control;
+  std::uint64_t round = 0;                                                // Each Engine::poll() begins one.
+  std::unordered_map<wire::ConnectionId, ClientConnection*> connections;  // Those of pending handshakes too.
 };
 
 }  // namespace wilco::relay

@@ -53,11 +53,12 @@ enum class Drop : std::uint8_t {
   kVoiceOff,
   kSendFailed,
   kTcpBacklog,
+  kRoomOverloaded,
 };
-inline constexpr std::array<std::string_view, 16> kDropNames{
-    "malformed",    "oversize",  "unknown_connection", "unknown_secret", "forged", "replayed",
-    "rate_limited", "late",      "stale_room",         "busy",           "muted",  "not_member",
-    "not_allowed",  "voice_off", "send_failed",        "tcp_backlog"};
+inline constexpr std::array<std::string_view, 17> kDropNames{
+    "malformed",    "oversize",  "unknown_connection", "unknown_secret", "forged",         "replayed",
+    "rate_limited", "late",      "stale_room",         "busy",           "muted",          "not_member",
+    "not_allowed",  "voice_off", "send_failed",        "tcp_backlog",    "room_overloaded"};
 
 enum class HelloResult : std::uint8_t { kRefused, kTryAgain, kRedirected, kCookie, kWelcomed };
 inline constexpr std::array<std::string_view, 5> kHelloResultNames{"refused", "try_again", "redirected",

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <utility>
-
-#include "services/relay/core/gate.h"
+#include "services/relay/core/handshaker.h"
+#include "services/relay/core/prober.h"
 
 namespace wilco::relay {
 
@@ -11,37 +10,48 @@ namespace wilco::relay {
 class Engine {
  public:
   // It takes the room updates that are for `worker`.
-  Engine(Settings settings, std::uint32_t worker, Outlet& outlet, Counters& counters, crypto::Random& random);
+  Engine(EngineSettings settings, std::uint32_t worker, Outlet& outlet, Counters& counters,
+         crypto::Random& random);
 
   // On return, the outlet has every frame that follows the state before.
   void apply(const model::Feed& feed, Time now);
-  void set_control_lost(bool lost, Time now);
+  // `since` is when control was last heard, if that is known.
+  void set_control_lost(bool lost, Time now, Time since = kNever);
   void set_name(std::string name) { context_.settings.name = std::move(name); }
   void on_datagram(const Path& path, Bytes datagram, Time now);
 
-  // Runs timers, and sends up to `limit` bundles.
+  // Begins a round: runs timers and waiting work, and sends up to `limit` bundles.
   void poll(Time now, std::size_t limit = SIZE_MAX);
   Time next_deadline() const;
 
   std::vector<model::HeldRoom> held_rooms() const;
-  // The rooms whose hand-over has finished since the last call.
-  std::vector<model::HeldRoom> take_released() { return std::exchange(released_, {}); }
+  // Adds the rooms that are stranded, and those that were released or redirected since the last call.
+  void collect(model::RelayReport& report);
 
  private:
-  void apply_rooms(const model::Feed& feed, std::vector<HostedRoom*>& stale, Time now);
-  void retire_unlisted(const model::Feed& feed, std::vector<HostedRoom*>& stale, Time now);
+  // Rooms whose waiting frames must leave before a feed counts as applied.
+  using RoomsToFlush = std::unordered_set<Lane<Downlink>*>;
+
+  void notice_pause(Time now);
+  void apply_rooms(const model::Feed& feed, RoomsToFlush& to_flush, Time now);
+  void disown_unlisted(const model::Feed& feed, RoomsToFlush& to_flush, Time now);
   void follow_placement(const std::string& name, Time now);
   void close_room(const std::string& name);
+  void send_fleet_status(Time now);
   void watch(HostedRoom& room);
+  void work(Time now);
   void sweep(Time now);
   void expire_connections(Time now);
 
   std::uint32_t worker_;
   Context context_;
   Rooms rooms_;
-  Gate gate_;
-  HookedList<HostedRoom, &HostedRoom::poll_hook> active_rooms_;
+  Handshaker handshaker_;
+  Prober prober_;
+  HookedList<HostedRoom, HasTimers> rooms_with_timers_;
+  HookedList<HostedRoom, HasWork> rooms_with_work_;
   std::vector<model::HeldRoom> released_;
+  Time called_at_{};
   Time sweep_at_{};
   Time expire_at_{};
 };

@@ -1,184 +1,101 @@
-// A room's connections and its hand-over. room_updates.cpp has what control changes.
-
 #include "services/relay/core/hosted_room.h"
 
 #include <utility>
 
-#include "services/relay/core/briefing.h"
+#include "services/relay/routing/room_changes.h"
 
 namespace wilco::relay {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kLongestHandOver = 5s;
-constexpr Duration kLingerAfterHandOver = 1s;
-// Without control it is serving by a state that the room's new home may have changed.
-constexpr Duration kLongestHandOverAlone = 1500ms;
-constexpr Duration kWitnessGap = 2500ms;
-constexpr Duration kTimeToAskOthers = 2s;
-constexpr int kCloseCopies = 3;
+// For this long after a room comes here, talkers who had the floor on its last relay rank above others.
+constexpr Duration kOldFloorLasts = 5s;
+constexpr std::uint64_t kStepsForARecord = 8;
+constexpr std::uint64_t kStepsForABriefedNet = 16;
 
 bool is_on_air(const routing::Member& member) {
-  return member.latest != nullptr && !member.latest->over && member.latest->floor == model::Floor::kGranted;
+  return member.transmission != nullptr && member.transmission->is_on_air();
+}
+
+// The loss over two links in a row.
+std::uint8_t combined_loss(int first_percent, int second_percent) {
+  return static_cast<std::uint8_t>(100 - (100 - first_percent) * (100 - second_percent) / 100);
 }
 
 }  // namespace
 
 HostedRoom::HostedRoom(Context& context, std::string name, Time now)
-    : context_(context), name_(std::move(name)), arrived_at_(now), routing_(*this, &context.memory) {
+    : context_(context),
+      name_(std::move(name)),
+      arrived_at_(now),
+      delivery_(context, router_,
+                [this](const routing::Member& talker, bool on_air) {
+                  context_.counters.talkers.add(on_air ? 1 : -1);
+                  report_air(talker, on_air);
+                }),
+      router_(delivery_, &context.memory),
+      seats_(context, router_, delivery_,
+             [this](model::SessionEvent::Kind kind, const routing::Member& member) {
+               report({kind, member.session.id});
+             }),
+      guard_(context.control),
+      hand_over_(context.control),
+      budget_(context.round),
+      backlog_(context.counters, &context.memory) {
   context_.counters.rooms.add();
 }
 
 HostedRoom::~HostedRoom() {
-  for (auto& [id, seat] : seats_) {
-    if (is_on_air(seat.member)) on_air_changed(*seat.member.latest, false);
-    drop_candidate(seat);
-    release_connection(seat);
-  }
-  context_.counters.sessions.add(-std::ssize(seats_));
+  seats_.for_each_connection([&](const ClientConnection& connection) {
+    if (!is_on_air(connection.seat().member)) return;
+    context_.counters.talkers.add(-1);
+    report_air(connection.seat().member, false);
+  });
   context_.counters.rooms.add(-1);
 }
 
-Seat* HostedRoom::find_seat(const model::SessionId& id) {
-  const auto found = seats_.find(id);
-  return found == seats_.end() ? nullptr : &found->second;
+bool HostedRoom::apply(const model::RoomUpdate& update, Time now) {
+  if (update.epoch < epoch_) return false;
+  if (update.epoch > epoch_ || (update.snapshot && guard_.is_disowned())) {
+    epoch_ = update.epoch;
+    arrived_at_ = now;
+    hand_over_.on_room_returned();
+    guard_.on_confirmed(now);
+  }
+  if (update.snapshot) guard_.on_confirmed(now);
+
+  seats_.end_sessions(update, now);
+  const routing::RoomChanges changes = routing::apply_update(router_, update, context_.catalogs, now);
+  for (const routing::Member* member : changes.added) seats_.add(*this, *member);
+  if (changes.concerns_everyone)
+    seats_.for_each_connection([&](ClientConnection& connection) { request_briefing(connection); });
+  for (const std::string& player : changes.players) {
+    const Seat* seat = seats_.find(router_.roster().find_player(player));
+    if (seat != nullptr && seat->connection) request_briefing(*seat->connection);
+  }
+  if (update.snapshot) report_presence();
+  return changes.may_narrow;
 }
 
-const model::EndedSession* HostedRoom::find_ended(const model::SessionId& id) const {
-  const auto found = std::ranges::find(ended_, id, &model::EndedSession::id);
-  return found == ended_.end() ? nullptr : &*found;
-}
-
-bool HostedRoom::has_just_arrived(Time now) const { return now - arrived_at_ < kLongestHandOver; }
-
-void HostedRoom::report(model::SessionEvent event) const {
-  event.epoch = epoch_;
-  context_.outlet.report(event);
-}
-
-// A snapshot comes from a control that may have just started, and know of nobody.
-void HostedRoom::report_presence() {
-  using enum model::SessionEvent::Kind;
-  for_each_connection([&](const Connection& connection) {
-    const routing::Member& member = connection.seat.member;
-    report({kConnected, member.session.id});
-    if (is_on_air(member))
-      report({.kind = kTransmissionStarted, .session = member.session.id, .net = member.latest->net_key});
+void HostedRoom::follow(const model::Placement& placement, HandOver::Source source, Time now) {
+  if (!hand_over_.on_placement(placement, epoch_, source, now)) return;
+  seats_.for_each_connection([&](ClientConnection& connection) {
+    connection.set_moved(false);
+    if (connection.has_subscribed()) context_.retransmitter.send(connection, hand_over_.move(), now);
   });
 }
 
-void HostedRoom::promote(Seat& seat, Time now) {
-  std::unique_ptr<Connection> connection = std::move(seat.candidate->connection);
-  seat.candidate.reset();
-  if (seat.connection && seat.connection->instance != connection->instance) {
-    send_close(*seat.connection, model::CloseReason::kDisplaced, {});
-    seat.displaced_instance = seat.connection->instance;
-    routing_.cut(seat.member, now);
-  }
-  release_connection(seat);
-  seat.connection = std::move(connection);
-  seat.member.owner = seat.connection.get();
-  context_.counters.connections.add();
-  report({model::SessionEvent::Kind::kConnected, seat.member.session.id});
+void HostedRoom::disown(Time now) {
+  guard_.on_disowned();
+  hand_over_.abandon(now);
 }
 
-void HostedRoom::disconnect(Seat& seat, Time now) {
-  routing_.cut(seat.member, now);
-  release_connection(seat);
-}
-
-void HostedRoom::release_connection(Seat& seat) {
-  if (!seat.connection) return;
-  routing_.stop_listening(seat.member);
-  context_.connections.erase(seat.connection->id);
-  context_.counters.connections.add(-1);
-  seat.connection.reset();
-  seat.member.owner = nullptr;
-  report({model::SessionEvent::Kind::kDisconnected, seat.member.session.id});
-}
-
-void HostedRoom::drop_candidate(Seat& seat) {
-  if (seat.candidate && seat.candidate->connection)
-    context_.connections.erase(seat.candidate->connection->id);
-  seat.candidate.reset();
-}
-
-// A client that misses every copy learns the reason when it says hello again.
-void HostedRoom::send_close(Connection& connection, model::CloseReason reason, std::string_view message) {
-  for (int copy = 0; copy < kCloseCopies; ++copy) {
-    context_.bundler.send_alone(connection, connection.path, wire::Close{reason, message});
-  }
-}
-
-void HostedRoom::close(model::CloseReason reason) {
-  for_each_connection([&](Connection& connection) { send_close(connection, reason, {}); });
-}
-
-void HostedRoom::subscribe(Connection& connection, wire::Subscriptions subscriptions, Time now) {
-  routing::Member& member = connection.seat.member;
-  if (subscriptions.voice) {
-    routing_.listen(member, {std::move(subscriptions.nets_off), std::move(subscriptions.blocked_players)});
-  } else {
-    for (const routing::Hearing& hearing : member.hearings) on_hearing_ended(member, hearing, now);
-    routing_.stop_listening(member);
-  }
-  if (connection.briefing_hash) return;
-  // The first briefing tells the client that it is now in its audiences.
-  connection.briefing_hash = 0;
-  brief(connection, now);
-  context_.send_reliably(connection, fleet(), now);
-  if (!move_.addresses.empty() && is_leaving()) context_.send_reliably(connection, move_, now);
-}
-
-void HostedRoom::brief(Connection& connection, Time now) {
-  if (!connection.briefing_hash) return;
-  const wire::Briefing briefing = make_briefing(routing_, connection.seat.member, now);
-  const std::size_t hash = std::hash<std::string_view>{}(as_text(wire::encode(briefing)));
-  connection.briefed_as_muted = briefing.muted;
-  if (std::exchange(connection.briefing_hash, hash) != hash)
-    context_.send_reliably(connection, briefing, now);
-}
-
-void HostedRoom::tell_of_fleet(Time now) {
-  const wire::Fleet message = fleet();
-  for_each_connection([&](Connection& connection) {
-    if (connection.briefing_hash) context_.send_reliably(connection, message, now);
+void HostedRoom::send_fleet_status(Time now) {
+  const wire::FleetStatus status = context_.fleet_status();
+  seats_.for_each_connection([&](ClientConnection& connection) {
+    if (connection.has_subscribed()) context_.retransmitter.send(connection, status, now);
   });
-}
-
-void HostedRoom::hand_over(const model::Placement& placement, Time now) {
-  // A room that came back in mid-move has clients on their way elsewhere, who must be called back.
-  const bool came_back = placement.epoch == epoch_ && !move_.addresses.empty();
-  const bool is_news = placement.epoch > move_.epoch && (placement.epoch > epoch_ || came_back);
-  if (!is_news || placement.addresses.empty()) return;
-  move_ = {placement.epoch, placement.addresses};
-  for_each_connection([&](Connection& connection) {
-    connection.has_moved = false;
-    if (connection.briefing_hash) context_.send_reliably(connection, move_, now);
-  });
-  if (came_back) {
-    move_.addresses.clear();
-  } else if (!frozen_) {
-    phase_ = Phase::kHandingOver;
-    phase_ends_at_ = now + kLongestHandOver;
-    hand_over_began_at_ = now;
-  }
-}
-
-void HostedRoom::freeze(Time now) {
-  if (std::exchange(frozen_, true)) return;
-  phase_ = Phase::kLingering;
-  phase_ends_at_ = now + kLingerAfterHandOver;
-}
-
-void HostedRoom::witness(Time now) {
-  if (now - std::exchange(witnessed_at_, now) > kWitnessGap) witnessed_since_ = now;
-}
-
-bool HostedRoom::may_forward(Time now) const {
-  return !frozen_ &&
-         (witnessed_since_ < context_.control_lost_at || now - witnessed_since_ >= kTimeToAskOthers);
 }
 
 // The addresses are missing while control has yet to announce them.
@@ -187,35 +104,159 @@ model::Placement HostedRoom::placement() const {
   return known != nullptr && known->epoch == epoch_ ? *known : model::Placement{name_, epoch_};
 }
 
+void HostedRoom::on_packet(ClientConnection& connection, Time now) {
+  connection.on_heard(now);
+  guard_.on_client_heard(now);
+  if (connection.seat().connection.get() != &connection) seats_.promote(connection.seat(), now);
+}
+
+std::uint64_t HostedRoom::steps() const {
+  const auto datagrams = static_cast<std::uint64_t>(context_.counters.datagrams_out.get());
+  return router_.steps() + delivery_.steps() + datagrams * WorkBudget::kStepsForADatagram;
+}
+
+void HostedRoom::forward(const Seat& seat, const auto& record, Time arrived_at, Time now) {
+  if (record.kType != wire::RecordType::kOver && !guard_.may_forward(now))
+    return context_.counters.drop(Drop::kStaleRoom);
+  const std::uint64_t before = steps();
+  delivery_.forward(seat, record, {arrived_at, now - arrived_at_ < kOldFloorLasts}, now);
+  budget_.charge(kStepsForARecord + steps() - before);
+}
+
+bool HostedRoom::on_talk(const ClientConnection& connection, const wire::RawRecord& record, Time now) {
+  const Seat& seat = connection.seat();
+  return wire::visit_record<wire::Voice, wire::Silence, wire::Over>(
+      record, [&]<typename Talk>(const Talk& talk) {
+        if constexpr (Talk::kType != wire::RecordType::kOver) {
+          if (!delivery_.admit(seat, talk, now)) return;
+        }
+        if (backlog_.empty() && !budget_.is_spent()) return forward(seat, talk, now, now);
+        backlog_.push(seat.member.session.id, connection.origin().instance, record, now);
+      });
+}
+
+void HostedRoom::forward_from_backlog(Time now) {
+  const auto entry = backlog_.pop(now);
+  const Seat* seat = entry ? find_seat(entry->session) : nullptr;
+  if (seat == nullptr || !seat->connection || seat->connection->origin().instance != entry->instance) return;
+  wire::visit_record<wire::Voice, wire::Silence, wire::Over>(
+      {entry->type, entry->body}, [&](const auto& talk) { forward(*seat, talk, entry->arrived_at, now); });
+}
+
+std::uint64_t HostedRoom::work(Time now) {
+  const std::uint64_t before = budget_.spent();
+  while (has_work() && !budget_.is_spent()) {
+    if (!to_brief_.empty()) brief(to_brief_.front(), now);
+    if (!backlog_.empty()) forward_from_backlog(now);
+  }
+  return budget_.spent() - before;
+}
+
+void HostedRoom::on_ping(ClientConnection& connection, const wire::Ping& ping, Time now) {
+  const Seat& seat = connection.seat();
+  Subscriber& listener = connection.subscriber();
+  listener.set_loss_percent(ping.loss_percent);
+  const std::uint8_t loss =
+      combined_loss(connection.uplink_loss_percent(), delivery_.teammate_loss_percent(seat));
+  Bundler::add_pong(listener.downlink(), {.stamp = ping.stamp, .listener_loss_percent = loss}, now);
+  listener.queue_reply(context_.bundler, now);
+
+  // A 0.2.0 client that finds the new relay by itself drops this one unless the move reaches it in a second.
+  if (hand_over_.is_leaving() && connection.sender().holds(wire::MessageType::kMove)) {
+    connection.sender().retransmit();
+    context_.retransmitter.send_due(connection, now);
+  }
+  // A timed mute ends with no word from control.
+  if (seat.briefer->said_muted() && !seat.member.is_muted(now)) request_briefing(connection);
+  if (ping.round_trip_ms == wire::Ping::kNotMeasured || !connection.take_quality_report(now)) return;
+  report({.kind = model::SessionEvent::Kind::kLinkQuality,
+          .session = seat.member.session.id,
+          .quality = {ping.round_trip_ms, connection.uplink_loss_percent(), listener.loss_percent(),
+                      connection.path().carrier == wire::Carrier::kTcp}});
+}
+
+void HostedRoom::on_subscriptions(ClientConnection& connection, const wire::Subscriptions& subscriptions,
+                                  Time now) {
+  const Seat& seat = connection.seat();
+  seat.briefer->set_keeps_net_choice(subscriptions.keeps_net_choice);
+  if (subscriptions.voice) {
+    router_.listen(seat.member.index,
+                   {subscriptions.nets_off, routing::BlockList(subscriptions.blocked_players)});
+  } else {
+    connection.subscriber().cut_off_all(now);
+    router_.stop_listening(seat.member.index);
+  }
+  if (connection.has_subscribed()) return;
+  connection.on_subscribed();
+  // The first briefing tells a client that it now hears and is heard here, and may leave its old relay.
+  if (guard_.may_forward(now)) {
+    brief(connection, now);
+  } else {
+    unbriefed_.push_back(connection);
+  }
+  context_.retransmitter.send(connection, context_.fleet_status(), now);
+  if (hand_over_.is_leaving() && hand_over_.move().epoch > epoch_)
+    context_.retransmitter.send(connection, hand_over_.move(), now);
+}
+
+void HostedRoom::request_briefing(ClientConnection& connection) {
+  if (connection.has_subscribed()) append_once(to_brief_, connection);
+}
+
+void HostedRoom::brief(ClientConnection& connection, Time now) {
+  relay::unlink<AwaitingBriefing>(connection);
+  const std::uint64_t before = steps();
+  const Seat& seat = connection.seat();
+  if (const auto briefing = seat.briefer->next(router_, seat.member, now))
+    context_.retransmitter.send(connection, *briefing, now);
+  budget_.charge(kStepsForABriefedNet * (1 + router_.roster().catalog().nets().size()) + steps() - before);
+}
+
+void HostedRoom::on_moved(ClientConnection& connection, Time now) {
+  connection.set_moved(true);
+  hand_over_.on_client_moved(now);
+  if (hand_over_.is_leaving() && !hand_over_.is_handing_over())
+    context_.retransmitter.send(connection, wire::MoveDone{}, now);
+}
+
 void HostedRoom::poll(Time now) {
-  routing_.poll(now);
-  if (phase_ != Phase::kHandingOver) return;
-  bool all_moved = true;
-  for_each_connection([&](const Connection& connection) { all_moved = all_moved && connection.has_moved; });
-  const bool is_overdue = now >= phase_ends_at_ || (now - hand_over_began_at_ >= kLongestHandOverAlone &&
-                                                    now >= context_.control_lost_at);
-  if (!all_moved && !is_overdue) return;
-  for_each_connection([&](Connection& connection) {
-    if (connection.has_moved) context_.send_reliably(connection, wire::MoveDone{}, now);
+  delivery_.poll(now);
+  if (guard_.may_forward(now)) to_brief_.splice(to_brief_.end(), unbriefed_);
+  if (hand_over_.is_handing_over()) poll_hand_over(now);
+}
+
+void HostedRoom::poll_hand_over(Time now) {
+  HandOver::Stragglers stragglers;
+  seats_.for_each_connection([&](const ClientConnection& connection) {
+    if (connection.has_moved()) return;
+    stragglers.any = true;
+    if (connection.is_live(now) && connection.heard_at() > hand_over_.began_at()) stragglers.any_live = true;
   });
-  phase_ = Phase::kLingering;
-  phase_ends_at_ = now + kLingerAfterHandOver;
+  if (!hand_over_.poll(stragglers, now)) return;
+  seats_.for_each_connection([&](ClientConnection& connection) {
+    if (connection.has_moved()) context_.retransmitter.send(connection, wire::MoveDone{}, now);
+  });
 }
 
-void HostedRoom::on_hearing_ended(routing::Member& listener, const routing::Hearing& hearing, Time now) {
-  const routing::Transmission& transmission = *hearing.transmission;
-  Connection& connection = connection_of(listener);
-  Bundler::add_end(connection,
-                   {wire::Handle{hearing.handle}, transmission.next_sequence, !transmission.over});
-  context_.bundler.send_voice(connection, listener, &transmission, now);
+void HostedRoom::report(model::SessionEvent event) const {
+  event.epoch = epoch_;
+  context_.outlet.report(event);
 }
 
-void HostedRoom::on_air_changed(const routing::Transmission& transmission, bool on_air) {
+void HostedRoom::report_air(const routing::Member& talker, bool on_air) const {
   using enum model::SessionEvent::Kind;
-  context_.counters.talkers.add(on_air ? 1 : -1);
   report({.kind = on_air ? kTransmissionStarted : kTransmissionEnded,
-          .session = transmission.talker->session.id,
-          .net = transmission.net_key});
+          .session = talker.session.id,
+          .net = talker.transmission->net_key});
+}
+
+// A snapshot comes from a control that may have just started, and know of nobody.
+void HostedRoom::report_presence() const {
+  seats_.for_each_connection([&](const ClientConnection& connection) {
+    const routing::Member& member = connection.seat().member;
+    report({model::SessionEvent::Kind::kConnected, member.session.id});
+    if (is_on_air(member)) report_air(member, true);
+  });
 }
 
 }  // namespace wilco::relay

@@ -1,92 +1,82 @@
 #pragma once
 
-#include <unordered_map>
-
-#include "services/relay/core/context.h"
-#include "services/relay/routing/room.h"
+#include "services/relay/core/hand_over.h"
+#include "services/relay/core/seats.h"
+#include "services/relay/core/split_brain_guard.h"
+#include "services/relay/core/talk_backlog.h"
+#include "services/relay/core/work_budget.h"
 
 namespace wilco::relay {
 
-// A room on this worker: control's state, the seats, and the hand-over when it leaves.
-class HostedRoom final : routing::Room::Observer {
+struct HasTimers;
+struct HasWork;
+
+// A room on this worker. It owns the room's parts, and passes control's updates and clients' records to them
+// at the pace that its WorkBudget allows.
+class HostedRoom : public Hook<HasTimers>, public Hook<HasWork> {
  public:
   HostedRoom(Context& context, std::string name, Time now);
-  ~HostedRoom() override;
+  ~HostedRoom();
 
+  // From control.
   // True if frames that are waiting to be sent may follow a state that no longer holds.
   bool apply(const model::RoomUpdate& update, Time now);
-  // Tells everyone, for good.
-  void close(model::CloseReason reason);
+  void follow(const model::Placement& placement, HandOver::Source source, Time now);
+  // Control no longer speaks of this room here.
+  void disown(Time now);
+  void send_fleet_status(Time now);
 
-  // Makes the seat's candidate its connection.
-  void promote(Seat& seat, Time now);
-  void disconnect(Seat& seat, Time now);
-  void drop_candidate(Seat& seat);
-  void subscribe(Connection& connection, wire::Subscriptions subscriptions, Time now);
-  // Sends a briefing if it would differ from the last.
-  void brief(Connection& connection, Time now);
-  void tell_of_fleet(Time now);
+  // From clients.
+  void on_packet(ClientConnection& connection, Time now);
+  // A voice, silence or over record. False if it is one of them but malformed.
+  bool on_talk(const ClientConnection& connection, const wire::RawRecord& record, Time now);
+  void on_ping(ClientConnection& connection, const wire::Ping& ping, Time now);
+  void on_subscriptions(ClientConnection& connection, const wire::Subscriptions& subscriptions, Time now);
+  void on_moved(ClientConnection& connection, Time now);
+  // It is sent one in the room's next turn, if anything has changed.
+  void request_briefing(ClientConnection& connection);
 
-  // Sends clients to a newer placement, and serves them until they are all there.
-  void hand_over(const model::Placement& placement, Time now);
-  // Control no longer speaks of this room here, so what it knows may be stale: it forwards nothing more.
-  void freeze(Time now);
-  bool is_leaving() const { return phase_ != Phase::kServing; }
-  // A client has been heard from. While control is lost, clients are what would tell of a newer placement.
-  void witness(Time now);
-  // Whether what it knows of the room is still fit to route by.
-  bool may_forward(Time now) const;
-  bool is_gone(Time now) const { return phase_ == Phase::kLingering && now >= phase_ends_at_; }
-
+  // Does waiting work until this round's budget is spent. Returns the steps that it took.
+  std::uint64_t work(Time now);
+  bool has_work() const { return !backlog_.empty() || !to_brief_.empty(); }
+  // Call it about once a tick while it has_timers().
   void poll(Time now);
-  bool needs_polling() const { return !routing_.is_silent() || is_leaving(); }
+  bool has_timers() const { return !delivery_.is_silent() || hand_over_.is_leaving() || !unbriefed_.empty(); }
 
-  Seat* find_seat(const model::SessionId& id);
-  const model::EndedSession* find_ended(const model::SessionId& id) const;
-  routing::Room& routing() { return routing_; }
   const std::string& name() const { return name_; }
   model::Epoch epoch() const { return epoch_; }
   model::Placement placement() const;
-  bool has_just_arrived(Time now) const;
-  void report(model::SessionEvent event) const;
-
-  Hook poll_hook;
-  bool has_stale_frames = false;  // The Engine's note.
+  const HandOver& hand_over() const { return hand_over_; }
+  Seats& seats() { return seats_; }
+  Seat* find_seat(const model::SessionId& id) const { return seats_.find(router_.roster().find(id)); }
+  Lane<Downlink>& ready_downlinks() { return ready_downlinks_; }
+  Lane<PendingHandshake>& waiting_handshakes() { return waiting_handshakes_; }
 
  private:
-  enum class Phase : std::uint8_t { kServing, kHandingOver, kLingering };
-
-  void on_hearing_ended(routing::Member& listener, const routing::Hearing& hearing, Time now) override;
-  void on_air_changed(const routing::Transmission& transmission, bool on_air) override;
-
-  void report_presence();
-  void update_formations(const model::RoomUpdate& update, std::vector<std::string>& affected_players);
-  void end_sessions(const model::RoomUpdate& update, Time now);
-  bool put_sessions(const model::RoomUpdate& update, std::vector<std::string>& affected_players, Time now);
-  void remove_seats(const std::vector<model::EndedSession>& endings, Time now);
-  void send_close(Connection& connection, model::CloseReason reason, std::string_view message);
-  void release_connection(Seat& seat);
-  void for_each_connection(auto&& visit) {
-    for (auto& [id, seat] : seats_) {
-      if (seat.connection) visit(*seat.connection);
-    }
-  }
-  wire::Fleet fleet() const { return {context_.is_control_lost(), context_.directory.entry_addresses()}; }
+  std::uint64_t steps() const;
+  void forward(const Seat& seat, const auto& record, Time arrived_at, Time now);
+  void forward_from_backlog(Time now);
+  void brief(ClientConnection& connection, Time now);
+  void poll_hand_over(Time now);
+  void report(model::SessionEvent event) const;
+  void report_air(const routing::Member& talker, bool on_air) const;
+  void report_presence() const;
 
   Context& context_;
   std::string name_;
   model::Epoch epoch_{};
   Time arrived_at_;
-  routing::Room routing_;
-  std::unordered_map<model::SessionId, Seat> seats_;
-  std::vector<model::EndedSession> ended_;  // Oldest first.
-  Phase phase_ = Phase::kServing;
-  Time phase_ends_at_ = kNever;
-  Time hand_over_began_at_{};
-  wire::Move move_;
-  bool frozen_ = false;
-  Time witnessed_since_{};
-  Time witnessed_at_{};
+  Lane<Downlink> ready_downlinks_;
+  Lane<PendingHandshake> waiting_handshakes_;
+  Delivery delivery_;
+  routing::Router router_;
+  Seats seats_;
+  SplitBrainGuard guard_;
+  HandOver hand_over_;
+  WorkBudget budget_;
+  TalkBacklog backlog_;
+  HookedList<ClientConnection, AwaitingBriefing> to_brief_;
+  HookedList<ClientConnection, AwaitingBriefing> unbriefed_;  // Until the guard opens.
 };
 
 }  // namespace wilco::relay

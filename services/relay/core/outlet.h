@@ -7,10 +7,15 @@
 
 namespace wilco::relay {
 
-// Where a datagram came from, and so where a reply goes. Only the transport knows what the bytes mean.
+// The least that a carrier may limit datagrams to. Any one record fits in it.
+inline constexpr std::uint16_t kLeastDatagramLimit = 1040;
+
+// Where a datagram came from, and so where a reply goes. Only the carrier's transport knows what the bytes
+// mean.
 struct Path {
-  std::array<std::uint8_t, 47> bytes{};
-  bool over_tcp = false;
+  std::array<std::uint8_t, 45> bytes{};
+  wire::Carrier carrier = wire::Carrier::kUdp;
+  std::uint16_t max_datagram = wire::kMaxDatagram;  // From kLeastDatagramLimit to wire::kMaxDatagram.
 
   bool operator==(const Path&) const = default;
 };

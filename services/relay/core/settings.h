@@ -6,14 +6,14 @@
 
 namespace wilco::relay {
 
-struct Settings {
+struct EngineSettings {
   std::string name;
   Duration max_hold = std::chrono::milliseconds(10);
   int frame_rate_limit = 52;
 };
 
 // Bounds what a connected client can make a worker do, well above anything that a real one sends.
-inline Rate packet_rate(const Settings& settings) {
+inline Rate packet_rate(const EngineSettings& settings) {
   return Rate::per_second(2 * settings.frame_rate_limit + 200, 400);
 }
 

@@ -1,76 +1,73 @@
 #include "services/relay/core/uplink.h"
 
 #include "libs/wire/handshake.h"
-#include "services/relay/core/fan_out.h"
 
 namespace wilco::relay {
 namespace {
 
-constexpr Duration kReportQualityEvery = std::chrono::seconds(5);
-
-// The records that are about the connection itself.
-class Upkeep {
+// Acts on the records of one packet that are not speech.
+class RecordHandler {
  public:
-  Upkeep(Context& context, Connection& connection, const Path& path, Time now)
-      : context_(context), connection_(connection), room_(connection.seat.room), path_(path), now_(now) {}
+  RecordHandler(Context& context, ClientConnection& connection, const Path& path, Time now)
+      : context_(context), connection_(connection), room_(connection.seat().room), path_(path), now_(now) {}
 
-  void operator()(const wire::Ping& ping) {
-    connection_.downlink_loss_percent = std::min<std::uint8_t>(ping.loss_percent, 100);
-    connection_.bundle.pong = {ping.stamp, now_};
-    context_.bundler.send_reply(connection_, now_);
+  // False if the record is malformed.
+  bool handle(const wire::RawRecord& record) {
+    return wire::visit_record<wire::Ping, wire::Who, wire::Response, wire::Ack, wire::Chunk, wire::Close>(
+        record, *this);
+  }
+  bool has_left() const { return has_left_; }
 
-    const routing::Member& member = connection_.seat.member;
-    if (connection_.briefed_as_muted && !member.is_muted(now_)) room_.brief(connection_, now_);
-    if (now_ < connection_.report_quality_at || ping.round_trip_ms == wire::Ping::kNotMeasured) return;
-    connection_.report_quality_at = now_ + kReportQualityEvery;
-    room_.report({.kind = model::SessionEvent::Kind::kLinkQuality,
-                  .session = member.session.id,
-                  .quality = {ping.round_trip_ms, connection_.cipher.loss_percent(),
-                              connection_.downlink_loss_percent, connection_.path.over_tcp}});
+  void operator()(const wire::Ping& ping) { room_.on_ping(connection_, ping, now_); }
+
+  void operator()(const wire::Who& who) {
+    OutgoingStream* stream = connection_.subscriber().find_stream(who.handle);
+    if (stream != nullptr && take_token()) stream->introduce_to(connection_.subscriber(), now_);
   }
 
   void operator()(const wire::Response& response) {
-    if (path_ == connection_.path || path_ != connection_.challenged_path ||
-        response.challenge != connection_.challenge) {
-      return;
-    }
-    connection_.path = path_;
-    connection_.challenged_path = {};
+    if (path_ == connection_.path() || !connection_.path_validator().accept(path_, response)) return;
+    context_.bundler.change_path(connection_.downlink(), path_, now_);
     context_.counters.path_changes.add();
   }
 
   void operator()(const wire::Ack& ack) {
-    connection_.sender.on_ack(ack);
-    context_.send_chunks(connection_, now_);
+    connection_.sender().on_ack(ack);
+    if (!connection_.sender().holds(wire::MessageType::kBriefing) &&
+        connection_.seat().briefer->on_acknowledged(now_))
+      room_.request_briefing(connection_);
+    context_.retransmitter.send_due(connection_, now_);
   }
 
+  // One packet can hold a hundred messages, so each is charged as a packet. A refused one is sent again.
   void operator()(const wire::Chunk& chunk) {
-    const auto message = connection_.receiver.on_chunk(chunk);
-    context_.bundler.add(connection_, connection_.receiver.ack(), now_);
-    context_.bundler.send_soon(connection_, now_);
+    if (chunk.last && !take_token()) return context_.counters.drop(Drop::kRateLimited);
+    const auto message = connection_.receiver().on_chunk(chunk);
+    context_.bundler.add(connection_.downlink(), connection_.receiver().ack(), now_);
+    context_.bundler.queue_ready(connection_.downlink(), now_);
     if (!message) return;
-    if (message->type == wire::MessageType::kMoved) connection_.has_moved = true;
+    if (message->type == wire::MessageType::kMoved) room_.on_moved(connection_, now_);
     if (message->type == wire::MessageType::kSubscriptions) on_subscriptions(message->body);
     if (message->type == wire::MessageType::kSuperseded) on_superseded(message->body);
   }
 
-  void operator()(const wire::Close& /*close*/) { has_left = true; }
-
-  bool has_left = false;
+  void operator()(const wire::Close& /*close*/) { has_left_ = true; }
 
  private:
+  bool take_token() { return connection_.take_token(packet_rate(context_.settings), now_); }
+
   void on_subscriptions(Bytes body) {
-    auto subscriptions = wire::decode<wire::Subscriptions>(body);
+    const auto subscriptions = wire::decode<wire::Subscriptions>(body);
     if (!subscriptions || subscriptions->nets_off.size() > model::kMaxNetsOnWire ||
         subscriptions->blocked_players.size() > model::kMaxBlockedPlayers) {
       return context_.counters.drop(Drop::kMalformed);
     }
-    room_.subscribe(connection_, *std::move(subscriptions), now_);
+    room_.on_subscriptions(connection_, *subscriptions, now_);
   }
 
   void on_superseded(Bytes body) {
     auto news = wire::decode<wire::Superseded>(body);
-    const model::ClusterSecret* secret = context_.directory.find_secret(connection_.secret_id);
+    const model::ClusterSecret* secret = context_.directory.find_secret(connection_.origin().secret_id);
     if (!news || secret == nullptr) return context_.counters.drop(Drop::kMalformed);
     const model::Placement placement{room_.name(), news->epoch, std::move(news->addresses)};
     if (!crypto::equal_in_constant_time(news->proof, wire::placement_proof(*secret, placement))) {
@@ -78,14 +75,15 @@ class Upkeep {
     }
     if (placement.epoch <= room_.epoch() || placement.addresses.empty()) return;
     context_.directory.place(placement);
-    room_.hand_over(placement, now_);
+    room_.follow(placement, HandOver::Source::kClient, now_);
   }
 
   Context& context_;
-  Connection& connection_;
+  ClientConnection& connection_;
   HostedRoom& room_;
   const Path& path_;
   Time now_;
+  bool has_left_ = false;
 };
 
 Drop drop_reason(wire::Cipher::Verdict verdict) {
@@ -94,14 +92,10 @@ Drop drop_reason(wire::Cipher::Verdict verdict) {
 }
 
 // Voice keeps going to the old path until the new one has shown that it can receive.
-void challenge(Context& context, Connection& connection, const Path& path, std::size_t request_size) {
-  if (path != connection.challenged_path) {
-    connection.challenged_path = path;
-    connection.challenge = context.random.next<std::uint64_t>();
-  }
-  const wire::Challenge record{connection.challenge};
+void challenge(Context& context, ClientConnection& connection, const Path& path, std::size_t request_size) {
+  const wire::Challenge record = connection.path_validator().challenge(path, context.random);
   if (wire::kDownlinkHeader + 1 + wire::record_size(record) + crypto::kTagBytes > request_size) return;
-  context.bundler.send_alone(connection, path, record);
+  context.bundler.send_alone(connection.downlink(), path, record);
 }
 
 }  // namespace
@@ -115,34 +109,27 @@ HostedRoom* handle_uplink(Context& context, const Path& path, Bytes datagram, Ti
   if (!id) return drop(Drop::kMalformed);
   const auto found = context.connections.find(*id);
   if (found == context.connections.end()) return drop(Drop::kUnknownConnection);
-  Connection& connection = *found->second;
+  ClientConnection& connection = *found->second;
   wire::Datagram scratch;
-  const auto opened = connection.cipher.open_uplink(datagram, scratch);
+  const auto opened = connection.open(datagram, scratch);
   if (!opened.ok()) return drop(drop_reason(opened.verdict));
-  if (!connection.packets.take(packet_rate(context.settings), now)) return drop(Drop::kRateLimited);
+  if (!connection.take_token(packet_rate(context.settings), now)) return drop(Drop::kRateLimited);
 
   context.counters.genuine_uplinks.add();
-  Seat& seat = connection.seat;
-  connection.heard_at = now;
-  seat.room.witness(now);
-  if (seat.connection.get() != &connection) seat.room.promote(seat, now);
-
-  FanOut fan_out(context, connection, now);
-  Upkeep upkeep(context, connection, path, now);
+  HostedRoom& room = connection.seat().room;
+  room.on_packet(connection, now);
+  RecordHandler handler(context, connection, path, now);
   for (Bytes records = opened.plaintext; !records.empty();) {
     const auto record = wire::take_record(records);
-    if (!record || !wire::visit_record<wire::Voice, wire::Silence, wire::Over, wire::Who>(*record, fan_out) ||
-        !wire::visit_record<wire::Ping, wire::Response, wire::Ack, wire::Chunk, wire::Close>(*record,
-                                                                                             upkeep)) {
+    if (!record || !room.on_talk(connection, *record, now) || !handler.handle(*record))
       drop(Drop::kMalformed);
-    }
   }
-  if (upkeep.has_left) {
-    seat.room.disconnect(seat, now);
-  } else if (path != connection.path && opened.verdict == wire::Cipher::Verdict::kNewest) {
+  if (handler.has_left()) {
+    room.seats().disconnect(connection.seat(), now);
+  } else if (path != connection.path() && opened.verdict == wire::Cipher::Verdict::kNewest) {
     challenge(context, connection, path, datagram.size());
   }
-  return &seat.room;
+  return &room;
 }
 
 }  // namespace wilco::relay

@@ -1,5 +1,9 @@
 #include "services/relay/io/tcp_transport.h"
 
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <cstring>
 
 namespace wilco::relay {
@@ -13,6 +17,21 @@ constexpr Duration kTimeToProve = 5s;
 constexpr Duration kTimeWithoutTraffic = 15s;
 constexpr std::size_t kMaxStrangers = 512;
 constexpr std::size_t kMaxTcpStreams = 10'000;
+// For the link to control, name lookups and the health checks.
+constexpr rlim_t kReservedDescriptors = 64;
+
+// Descriptors are given out lowest first, so the next one shows how many are left.
+bool is_short_of_descriptors(const uv_stream_t* listener) {
+  uv_os_fd_t any = -1;
+  rlimit limit{};
+  if (uv_fileno(reinterpret_cast<const uv_handle_t*>(listener), &any) != 0 ||
+      getrlimit(RLIMIT_NOFILE, &limit) != 0)
+    return false;
+  const int next = fcntl(any, F_DUPFD_CLOEXEC, 0);
+  if (next < 0) return true;
+  ::close(next);
+  return static_cast<rlim_t>(next) >= limit.rlim_cur - std::min(kReservedDescriptors, limit.rlim_cur / 4);
+}
 
 }  // namespace
 
@@ -29,14 +48,16 @@ TcpTransport::TcpTransport(loop::Loop& loop, Counters& counters, Receiver receiv
 }
 
 void TcpTransport::accept(uv_stream_t* listener) {
-  if (strangers_.size() == kMaxStrangers) close(*strangers_.begin());
+  const bool is_full = streams_.size() == kMaxTcpStreams || is_short_of_descriptors(listener);
+  // When full it refuses this one too, which finds the freed place when it tries again.
+  if (strangers_.size() == kMaxStrangers || (is_full && !strangers_.empty())) close(*strangers_.begin());
   // Nothing closed is in a callback now, and a flood of connections must not wait for the loop to free them.
   closed_.clear();
   const StreamId id = ++last_id_;
   auto stream = std::make_unique<Stream>();
   stream->expires_at = loop::now() + kTimeToProve;
   stream->socket.emplace(loop_, [this, id](Bytes data) { on_data(id, data); }, [this, id] { close(id); });
-  if (!stream->socket->accept(listener) || streams_.size() == kMaxTcpStreams) return;
+  if (!stream->socket->accept(listener) || is_full) return;
   if (streams_.empty()) sweeper_.set(loop::now() + 1s);
   streams_.emplace(id, std::move(stream));
   strangers_.insert(id);
@@ -46,7 +67,7 @@ void TcpTransport::accept(uv_stream_t* listener) {
 void TcpTransport::on_data(StreamId id, Bytes data) {
   const auto stream = streams_.find(id);
   if (stream == streams_.end()) return;
-  Path path{.over_tcp = true};
+  Path path{.carrier = wire::Carrier::kTcp};
   std::memcpy(path.bytes.data(), &id, sizeof id);
   const Time now = loop::now();
   if (!stream->second->deframer.feed(data, [&](Bytes datagram) { receiver_(path, datagram, now); })) {

@@ -9,9 +9,9 @@ namespace wilco::relay {
 using Receiver = std::function<void(const Path& path, Bytes datagram, Time now)>;
 
 // Datagrams in and out, in batches.
-class Transport {
+class DatagramTransport {
  public:
-  virtual ~Transport() = default;
+  virtual ~DatagramTransport() = default;
 
   // Reads until nothing is waiting or about `limit` have come, and returns how many did.
   virtual std::size_t receive(const Receiver& receiver, std::size_t limit) = 0;

@@ -8,7 +8,7 @@
 
 namespace wilco::relay {
 
-// What the bytes of a Path are, when it is not over TCP.
+// What the bytes of a Path are, when its carrier is UDP.
 struct UdpPath {
   sockaddr_in6 peer;  // Or a sockaddr_in.
   in6_addr local;     // With a sockaddr_in, the address takes the first four bytes.

@@ -13,6 +13,8 @@ namespace wilco::relay {
 namespace {
 
 constexpr int kWantedBufferBytes = 8 << 20;
+// An ICMP error for an earlier datagram fails the socket's next call, whatever that is.
+constexpr int kTriesPastIcmpErrors = 3;
 
 void set_option(int descriptor, int level, int name, int value) {
   // A refusal costs only headroom, which the buffer metrics show.
@@ -90,25 +92,51 @@ Result<std::unique_ptr<UdpTransport>> UdpTransport::open(loop::Loop& loop, const
   widen_buffers(descriptor);
   const bool is_v6 = address.ss_family == AF_INET6;
   if (is_v6) set_option(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, 0);
+  // Without these, Linux reports success for a datagram that a full queue has dropped.
+  set_option(descriptor, IPPROTO_IP, IP_RECVERR, 1);
+  if (is_v6) set_option(descriptor, IPPROTO_IPV6, IPV6_RECVERR, 1);
   if (name.is_wildcard())
     set_option(descriptor, is_v6 ? IPPROTO_IPV6 : IPPROTO_IP, is_v6 ? IPV6_RECVPKTINFO : IP_PKTINFO, 1);
   if (bind(descriptor, loop::as_sockaddr(address), sizeof address) != 0) return failure();
-  transport->readable_.emplace(loop, descriptor, std::move(on_readable));
+  transport->on_readable_ = std::move(on_readable);
+  transport->poll_.emplace(loop, transport.get(), uv_poll_init, descriptor);
+  loop::check(uv_poll_start(transport->poll_->get(), UV_READABLE, on_poll), "uv_poll_start");
   return transport;
+}
+
+// libuv stops polling a socket that has an error to report, and IP_RECVERR makes one of each ICMP message.
+void UdpTransport::on_poll(uv_poll_t* poll, int status, int /*events*/) {
+  auto* self = static_cast<UdpTransport*>(poll->data);
+  if (status < 0) {
+    self->discard_reported_errors();
+    loop::check(uv_poll_start(poll, UV_READABLE, on_poll), "uv_poll_start");
+  }
+  self->on_readable_();
+}
+
+// They take room from the receive buffer. Anyone can forge one, so nothing is made of them.
+void UdpTransport::discard_reported_errors() {
+  constexpr int kMostBatches = 16;
+  std::array<mmsghdr, kBatch> nowhere{};
+  for (int batch = 0; batch < kMostBatches; ++batch) {
+    if (recvmmsg(descriptor_, nowhere.data(), kBatch, MSG_ERRQUEUE, nullptr) < static_cast<int>(kBatch))
+      return;
+  }
 }
 
 UdpTransport::UdpTransport(int descriptor, Counters& counters)
     : descriptor_(descriptor), counters_(counters) {}
 
 UdpTransport::~UdpTransport() {
-  readable_.reset();
+  poll_.reset();
   ::close(descriptor_);
 }
 
 std::size_t UdpTransport::receive(const Receiver& receiver, std::size_t limit) {
   std::size_t total = 0;
-  while (total < limit) {
+  for (int errors = 0; total < limit;) {
     const int count = recvmmsg(descriptor_, incoming_.headers.data(), kBatch, 0, nullptr);
+    if (count < 0 && errno != EAGAIN && ++errors < kTriesPastIcmpErrors) continue;
     if (count <= 0) break;
     const Time now = loop::now();
     for (std::size_t i = 0; i < static_cast<std::size_t>(count); ++i) {
@@ -130,9 +158,13 @@ void UdpTransport::send(const Path& path, std::size_t size) {
 }
 
 void UdpTransport::flush() {
+  int errors = 0;
   for (std::size_t done = 0; done < queued_;) {
     const int count =
         sendmmsg(descriptor_, &outgoing_.headers[done], static_cast<unsigned>(queued_ - done), 0);
+    const bool is_full = count < 0 && (errno == ENOBUFS || errno == EAGAIN);
+    if (count < 0 && !is_full && ++errors < kTriesPastIcmpErrors) continue;
+    errors = 0;
     // One listener's trouble costs that datagram alone.
     if (count <= 0) counters_.drop(Drop::kSendFailed);
     done += static_cast<std::size_t>(std::max(count, 1));

@@ -24,7 +24,7 @@ void widen_buffers(int descriptor);
 
 // A UDP socket of our own under libuv's poll handle, since libuv's cannot say which of a host's addresses a
 // datagram came to, and the reply must leave from that one.
-class UdpTransport final : public Transport {
+class UdpTransport final : public DatagramTransport {
  public:
   static Result<std::unique_ptr<UdpTransport>> open(loop::Loop& loop, const loop::SocketAddress& address,
                                                     Counters& counters, loop::Callback on_readable);
@@ -57,12 +57,16 @@ class UdpTransport final : public Transport {
     std::array<Slot, kBatch> slots{};
   };
 
+  static void on_poll(uv_poll_t* poll, int status, int events);
+  void discard_reported_errors();
+
   int descriptor_;
   Counters& counters_;
   Batch incoming_;
   Batch outgoing_;
   std::size_t queued_ = 0;
-  std::optional<loop::Readable> readable_;
+  loop::Callback on_readable_;
+  std::optional<loop::Handle<uv_poll_t>> poll_;
 };
 
 }  // namespace wilco::relay

@@ -1,42 +1,91 @@
 #include "services/relay/routing/roster.h"
 
-namespace wilco::routing {
+#include "libs/model/check.h"
 
-void Roster::set_nets(model::NetTable nets) {
-  nets_ = std::move(nets);
-  nets_by_key_.clear();
-  std::map<double, Grid> grids;
-  for (model::Net& net : nets_) {
-    std::ranges::sort(net.members);
-    nets_by_key_[model::net_key(net.id)] = &net;
-    const double side = Grid::side_for(net.range_m);
-    if (net.kind != model::NetKind::kProximity || grids.contains(side)) continue;
-    if (grids.insert(grids_.extract(side)).inserted) continue;
-    Grid& grid = grids.emplace(side, side).first->second;
-    for (Member* member : everyone_) grid.move(*member, std::nullopt, member->session.coordinates);
-  }
-  grids_ = std::move(grids);
+namespace wilco::routing {
+namespace {
+
+// The block list can be a thousand times the rest, so it is not copied.
+model::Session without_blocks(const model::Session& session) {
+  return {.id = session.id,
+          .player = session.player,
+          .callsign = session.callsign,
+          .team = session.team,
+          .formation = session.formation,
+          .has_position = session.has_position,
+          .coordinates = session.coordinates,
+          .transmit_nets = session.transmit_nets,
+          .priority = session.priority,
+          .monitor = session.monitor,
+          .muted_for = session.muted_for};
 }
 
-Member& Roster::put(model::Session session, Time now) {
-  std::unique_ptr<Member>& member = members_[session.id];
-  if (!member) {
-    member = std::make_unique<Member>(memory_);
-    everyone_.insert(member.get());
+}  // namespace
+
+void Roster::set_nets(std::shared_ptr<const NetCatalog> catalog) {
+  catalog_ = std::move(catalog);
+  overrides_.clear();
+  std::erase_if(grids_, [&](const auto& grid) { return !catalog_->grid_sides().contains(grid.first); });
+  for (const double side : catalog_->grid_sides()) {
+    const auto [grid, is_new] = grids_.try_emplace(side, side);
+    if (!is_new) continue;
+    for (Member* member : everyone_) grid->second.move(*member, std::nullopt, member->session.coordinates);
   }
-  if (!session.coordinates) session.coordinates = member->session.coordinates;
-  if (!session.has_position) session.coordinates.reset();
-  std::ranges::sort(session.blocked_players);
+}
+
+void Roster::set_membership(const model::Membership& membership) {
+  const model::Net* net = find_net(model::net_key(membership.net));
+  if (net == nullptr || net->id != membership.net) return;
+  if (membership.member == std::ranges::binary_search(net->members, membership.player)) {
+    overrides_[net].erase(membership.player);
+  } else {
+    overrides_[net][membership.player] = membership.member;
+  }
+}
+
+const Roster::Overrides& Roster::overrides_of(const model::Net& net) const {
+  static const Overrides none;
+  const auto found = overrides_.find(&net);
+  return found == overrides_.end() ? none : found->second;
+}
+
+bool Roster::is_on_private_net(const std::string& player, const model::Net& net) const {
+  const Overrides& overrides = overrides_of(net);
+  const auto found = overrides.find(player);
+  return found != overrides.end() ? found->second : std::ranges::binary_search(net.members, player);
+}
+
+const Member& Roster::put(const model::Session& session, Time now) {
+  Member*& member = sessions_[session.id];
+  if (member == nullptr) {
+    if (free_indexes_.empty()) {
+      free_indexes_.push_back(static_cast<MemberIndex>(members_.size()));
+      members_.emplace_back();
+    }
+    const MemberIndex index = free_indexes_.back();
+    free_indexes_.pop_back();
+    members_[index] = std::make_unique<Member>(index, memory_);
+    member = members_[index].get();
+    everyone_.insert(member);
+  }
+  model::Session kept = without_blocks(session);
+  if (!kept.coordinates) kept.coordinates = member->session.coordinates;
+  if (!kept.has_position) kept.coordinates.reset();
+  reindex(*member, member->session, kept);
+  member->session = std::move(kept);
+  member->player = hash_name(session.player);
+  member->team = hash_name(session.team);
+  member->blocked = BlockList(session.blocked_players);
   member->muted_until = session.muted_for >= kNever - now ? kNever : now + session.muted_for;
-  reindex(*member, member->session, session);
-  member->session = std::move(session);
   return *member;
 }
 
 void Roster::remove(Member& member) {
   reindex(member, member.session, {});
   everyone_.erase(&member);
-  members_.erase(members_.find(member.session.id));
+  sessions_.erase(member.session.id);
+  free_indexes_.push_back(member.index);
+  members_[free_indexes_.back()].reset();
 }
 
 void Roster::reindex(Member& member, const model::Session& from, const model::Session& to) {
@@ -65,24 +114,24 @@ void Roster::move(Member& member, const model::Vec3& coordinates) {
   member.session.coordinates = coordinates;
 }
 
-const model::Net* Roster::find_net(model::NetKey key) const {
-  const auto found = nets_by_key_.find(key);
-  return found == nets_by_key_.end() ? nullptr : found->second;
+Member& Roster::at(MemberIndex index) {
+  WILCO_CHECK(index < members_.size() && members_[index], "a member is named only while it is in the room");
+  return *members_[index];
 }
 
-Member* Roster::find(const model::SessionId& id) const {
-  const auto found = members_.find(id);
-  return found == members_.end() ? nullptr : found->second.get();
+const Member* Roster::find(const model::SessionId& id) const {
+  const auto found = sessions_.find(id);
+  return found == sessions_.end() ? nullptr : found->second;
 }
 
-Member* Roster::find_player(const std::string& player) const {
+const Member* Roster::find_player(const std::string& player) const {
   const auto found = players_.find(player);
   return found == players_.end() ? nullptr : found->second;
 }
 
 model::Floor Roster::permission(const Member& member, const model::Net& net) const {
   bool belongs = false;
-  for_each_audience(member, net, [&](GroupId /*group*/, const auto& /*each*/) { belongs = true; });
+  for_each_group(member, net, [&](GroupId /*group*/, const auto& /*each*/) { belongs = true; });
   if (!belongs) return model::Floor::kNotMember;
   const auto& allowed = member.session.transmit_nets;
   if (net.kind == model::NetKind::kAtc || !allowed || std::ranges::count(*allowed, net.id) > 0) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <memory>
 #include <string>
@@ -8,6 +7,7 @@
 
 #include "services/relay/routing/formations.h"
 #include "services/relay/routing/grid.h"
+#include "services/relay/routing/net_catalog.h"
 
 namespace wilco::routing {
 
@@ -16,33 +16,37 @@ class Roster {
  public:
   explicit Roster(std::pmr::memory_resource* memory) : memory_(memory) {}
 
-  void set_nets(model::NetTable nets);
-  void set_membership(const model::Membership& membership) { membership.apply_to(nets_); }
-  Member& put(model::Session session, Time now);
+  // It ends the room's earlier memberships.
+  void set_nets(std::shared_ptr<const NetCatalog> catalog);
+  void set_membership(const model::Membership& membership);
+  const Member& put(const model::Session& session, Time now);
   void remove(Member& member);
   // Does nothing for a member whose position has been cleared.
   void move(Member& member, const model::Vec3& coordinates);
   Formations& formations() { return formations_; }
 
-  const model::NetTable& nets() const { return nets_; }
+  const NetCatalog& catalog() const { return *catalog_; }
   const Formations& formations() const { return formations_; }
   const MemberSet& monitors() const { return monitors_; }
-  const model::Net* find_net(model::NetKey key) const;
-  Member* find(const model::SessionId& id) const;
-  Member* find_player(const std::string& player) const;
+  const model::Net* find_net(model::NetKey key) const { return catalog_->find(key); }
+  Member& at(MemberIndex index);
+  const Member* find(const model::SessionId& id) const;
+  const Member* find_player(const std::string& player) const;
 
   // kGranted, kNotMember or kNotAllowed.
   model::Floor permission(const Member& member, const model::Net& net) const;
 
-  // Visits each audience that the member has on the net, with its id and a function that visits everyone in
-  // it. An audience, or a member of it, may come twice.
-  void for_each_audience(const Member& member, const model::Net& net, auto&& visit) const;
+  // Visits each group that the member has on the net, with its id and a function that visits everyone in it.
+  // A group, or a member of it, may come twice. A proximity net's group has some who are out of range.
+  void for_each_group(const Member& member, const model::Net& net, auto&& visit) const;
 
  private:
   struct Team {
     GroupId group = 0;
     MemberSet members;
   };
+  // By player: true for one whom this room has added to a private net, false for one that it has removed.
+  using Overrides = std::unordered_map<std::string, bool>;
 
   static auto each_of(const MemberSet& members) {
     return [&members](auto&& visit) {
@@ -50,15 +54,19 @@ class Roster {
     };
   }
   void visit_player(const std::string& player, auto&& visit) const {
-    if (Member* member = find_player(player)) visit(*member);
+    if (const auto found = players_.find(player); found != players_.end()) visit(*found->second);
   }
-  void for_each_in_range(const Member& talker, const model::Net& net, auto&& visit) const;
+  const Overrides& overrides_of(const model::Net& net) const;
+  bool is_on_private_net(const std::string& player, const model::Net& net) const;
+  void for_each_on_private_net(const model::Net& net, auto&& visit) const;
   void reindex(Member& member, const model::Session& from, const model::Session& to);
 
   std::pmr::memory_resource* memory_;
-  model::NetTable nets_;  // Their members are sorted.
-  std::unordered_map<model::NetKey, const model::Net*> nets_by_key_;
-  std::unordered_map<model::SessionId, std::unique_ptr<Member>> members_;
+  std::shared_ptr<const NetCatalog> catalog_ = NetCatalog::none();
+  std::unordered_map<const model::Net*, Overrides> overrides_;
+  std::vector<std::unique_ptr<Member>> members_;  // By index. Null where one has gone.
+  std::vector<MemberIndex> free_indexes_;
+  std::unordered_map<model::SessionId, Member*> sessions_;
   std::unordered_map<std::string, Member*> players_;
   MemberSet everyone_;
   MemberSet monitors_;
@@ -68,15 +76,24 @@ class Roster {
   std::map<double, Grid> grids_;  // By side.
 };
 
-void Roster::for_each_in_range(const Member& talker, const model::Net& net, auto&& visit) const {
-  const auto& centre = talker.session.coordinates;
-  if (!centre) return;
-  grids_.at(Grid::side_for(net.range_m)).for_each_near(*centre, [&](Member& near) {
-    if ((*near.session.coordinates - *centre).length_squared() <= net.range_m * net.range_m) visit(near);
-  });
+void Roster::for_each_on_private_net(const model::Net& net, auto&& visit) const {
+  // A table that all rooms share may list far more players than this room has.
+  if (everyone_.size() < net.members.size()) {
+    for (Member* member : everyone_) {
+      if (is_on_private_net(member->session.player, net)) visit(*member);
+    }
+    return;
+  }
+  const Overrides& overrides = overrides_of(net);
+  for (const std::string& player : net.members) {
+    if (!overrides.contains(player)) visit_player(player, visit);
+  }
+  for (const auto& [player, is_added] : overrides) {
+    if (is_added) visit_player(player, visit);
+  }
 }
 
-void Roster::for_each_audience(const Member& member, const model::Net& net, auto&& visit) const {
+void Roster::for_each_group(const Member& member, const model::Net& net, auto&& visit) const {
   const model::Session& session = member.session;
   switch (net.kind) {
     case model::NetKind::kGlobal:
@@ -100,15 +117,15 @@ void Roster::for_each_audience(const Member& member, const model::Net& net, auto
       break;
     case model::NetKind::kProximity:
       if (session.has_position) {
-        visit(GroupId{}, [&](auto&& visit_member) { for_each_in_range(member, net, visit_member); });
+        visit(GroupId{}, [&](auto&& visit_member) {
+          if (session.coordinates)
+            grids_.at(Grid::side_for(net.range_m)).for_each_near(*session.coordinates, visit_member);
+        });
       }
       break;
     case model::NetKind::kPrivate:
-      if (std::ranges::binary_search(net.members, session.player)) {
-        visit(GroupId{}, [&](auto&& visit_member) {
-          for (const std::string& player : net.members) visit_player(player, visit_member);
-        });
-      }
+      if (is_on_private_net(session.player, net))
+        visit(GroupId{}, [&](auto&& visit_member) { for_each_on_private_net(net, visit_member); });
       break;
   }
 }

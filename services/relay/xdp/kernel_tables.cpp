@@ -17,7 +17,7 @@ constexpr unsigned kGroupsThatMoveRoutes = RTMGRP_LINK | RTMGRP_IPV4_IFADDR | RT
 
 // A netlink message: a Subject, and then attributes.
 template <typename Subject>
-struct Answer {
+struct NetlinkReply {
   const Subject& subject() const { return *static_cast<const Subject*>(mnl_nlmsg_get_payload(message)); }
 
   // Empty if it is absent.
@@ -83,7 +83,7 @@ std::optional<Interface> KernelTables::interface(const std::string& name) {
   if (name.size() >= IFNAMSIZ) return std::nullopt;
   nlmsghdr* question = begin(RTM_GETLINK, ifinfomsg{});
   mnl_attr_put_strz(question, IFLA_IFNAME, name.c_str());
-  const Answer<ifinfomsg> link{ask(question)};
+  const NetlinkReply<ifinfomsg> link{ask(question)};
   if (link.message == nullptr) return std::nullopt;
   return Interface{.index = link.subject().ifi_index,
                    .mac = link.value<MacAddress>(IFLA_ADDRESS).value_or(MacAddress{}),
@@ -103,7 +103,7 @@ std::optional<IpAddress> KernelTables::next_hop(const Flow& flow, std::uint16_t 
   mnl_attr_put_u8(question, RTA_IP_PROTO, IPPROTO_UDP);
   mnl_attr_put_u16(question, RTA_SPORT, htons(source_port));
 
-  const Answer<rtmsg> route{ask(question)};
+  const NetlinkReply<rtmsg> route{ask(question)};
   if (route.message == nullptr || route.subject().rtm_type != RTN_UNICAST ||
       route.value<int>(RTA_OIF) != interface || !route.attribute(RTA_ENCAP).empty()) {
     return std::nullopt;
@@ -120,7 +120,7 @@ std::optional<IpAddress> KernelTables::next_hop(const Flow& flow, std::uint16_t 
 std::optional<MacAddress> KernelTables::neighbour(const IpAddress& address, int interface) {
   nlmsghdr* question = begin(RTM_GETNEIGH, ndmsg{.ndm_family = address.family(), .ndm_ifindex = interface});
   put_address(question, NDA_DST, address);
-  const Answer<ndmsg> entry{ask(question)};
+  const NetlinkReply<ndmsg> entry{ask(question)};
   return entry.message == nullptr ? std::nullopt : entry.value<MacAddress>(NDA_LLADDR);
 }
 

@@ -8,7 +8,7 @@ namespace wilco::relay {
 
 // Sends sealed datagrams past the kernel's UDP stack. The socket beneath it receives, and sends the rest:
 // handshakes, and whatever does not leave by this interface to a known neighbour.
-class XdpTransport final : public Transport {
+class XdpTransport final : public DatagramTransport {
  public:
   static Result<std::unique_ptr<XdpTransport>> open(loop::Loop& loop, const std::string& interface,
                                                     UdpTransport& udp, Counters& counters);

@@ -123,9 +123,8 @@ void Cluster::tick() {
 void Cluster::tick_relay(Node& node) {
   if (!node.relay.is_running()) return;
   if (node.stream_at_relay != 0 && world_.now() - node.heard_at >= kStreamSilence) lose_stream(node);
-  model::RelayReport latest{.workers = {node.relay.load()},
-                            .events = std::exchange(node.relay.events, {}),
-                            .released = node.relay.engine().take_released()};
+  model::RelayReport latest{.workers = {node.relay.load()}, .events = std::exchange(node.relay.events, {})};
+  node.relay.engine().collect(latest);
   if (node.stream_at_relay != 0) return report(node, std::move(latest));
   if (control_ && !node.cut_off) connect(node);
 }

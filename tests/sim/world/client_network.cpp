@@ -28,8 +28,9 @@ void ClientNetwork::open(const link::Route& route) {
   });
 }
 
-std::vector<Time> ClientNetwork::arrivals(BadLink& direction, bool over_tcp) const {
-  if (over_tcp && direction.profile.loss < 1) return {world_.now() + direction.profile.delay};
+std::vector<Time> ClientNetwork::arrivals(BadLink& direction, wire::Carrier carrier) const {
+  if (carrier == wire::Carrier::kTcp && direction.profile.loss < 1)
+    return {world_.now() + direction.profile.delay};
   return udp_blocked ? std::vector<Time>{} : direction.arrivals(world_.now());
 }
 
@@ -42,10 +43,10 @@ void ClientNetwork::send(link::PathId path, Bytes datagram) {
   if (world_.now() <
       reachable_at_.try_emplace(socket.route.address, world_.now() + slow_to_move).first->second)
     return;
-  const bool over_tcp = socket.route.carrier == link::Carrier::kTcp;
-  for (const Time when : arrivals(up, over_tcp)) {
+  const wire::Carrier carrier = socket.route.carrier;
+  for (const Time when : arrivals(up, carrier)) {
     world_.at(when, [&world = world_, &relay = *found->second, id = id_, path,
-                     from = path_of({id_, socket.port}, over_tcp),
+                     from = path_of({id_, socket.port}, carrier),
                      bytes = ByteVector(datagram.begin(), datagram.end())] {
       if (relay.unreachable) return;
       if (relay.is_running()) return relay.receive(from, bytes);
@@ -57,8 +58,8 @@ void ClientNetwork::send(link::PathId path, Bytes datagram) {
   }
 }
 
-void ClientNetwork::carry_down(std::uint32_t port, bool over_tcp, Bytes datagram) {
-  for (const Time when : arrivals(down, over_tcp)) {
+void ClientNetwork::carry_down(std::uint32_t port, wire::Carrier carrier, Bytes datagram) {
+  for (const Time when : arrivals(down, carrier)) {
     schedule(when,
              [this, port, bytes = ByteVector(datagram.begin(), datagram.end())](link::Link& link, Time now) {
                const auto socket =

@@ -21,7 +21,7 @@ class ClientNetwork : public link::Network {
   void rebind();
   // The sockets that are open go dead, as when the machine changes network.
   void change_network();
-  void carry_down(std::uint32_t port, bool over_tcp, Bytes datagram);
+  void carry_down(std::uint32_t port, wire::Carrier carrier, Bytes datagram);
   bool uses_tcp() const;
 
   std::uint32_t id() const { return id_; }
@@ -50,7 +50,7 @@ class ClientNetwork : public link::Network {
   void send(link::PathId path, Bytes datagram) override;
   void close(link::PathId path) override { sockets_.erase(path); }
 
-  std::vector<Time> arrivals(BadLink& direction, bool over_tcp) const;
+  std::vector<Time> arrivals(BadLink& direction, wire::Carrier carrier) const;
 
   World& world_;
   std::uint32_t id_;

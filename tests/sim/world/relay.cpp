@@ -4,13 +4,13 @@
 
 namespace wilco::sim {
 
-relay::Path path_of(Endpoint endpoint, bool over_tcp) {
-  relay::Path path{.over_tcp = over_tcp};
+relay::Path path_of(Endpoint endpoint, wire::Carrier carrier) {
+  relay::Path path{.carrier = carrier};
   wire::Writer{path.bytes}(endpoint.client, endpoint.port);
   return path;
 }
 
-Relay::Relay(World& world, const std::string& name, relay::Settings settings)
+Relay::Relay(World& world, const std::string& name, relay::EngineSettings settings)
     : world_(world),
       address_{name, 7400},
       settings_(std::move(settings)),
@@ -31,12 +31,24 @@ void Relay::apply(const model::Feed& feed) {
   poll();
 }
 
-void Relay::set_control_lost(bool lost) {
-  engine_->set_control_lost(lost, world_.now());
+void Relay::set_control_lost(bool lost, Time since) {
+  engine_->set_control_lost(lost, world_.now(), since);
   poll();
 }
 
-void Relay::receive(const relay::Path& path, Bytes datagram) {
+model::RelayReport Relay::collect() {
+  model::RelayReport report;
+  engine_->collect(report);
+  return report;
+}
+
+void Relay::receive(relay::Path path, Bytes datagram) {
+  if (world_.now() < frozen_until) {
+    return world_.at(frozen_until, [this, path, bytes = ByteVector(datagram.begin(), datagram.end())] {
+      if (engine_) receive(path, bytes);
+    });
+  }
+  path.max_datagram = max_datagram;
   engine_->on_datagram(path, datagram, world_.now());
   alarm_.set(engine_->next_deadline());
 }
@@ -49,6 +61,7 @@ model::WorkerLoad Relay::load() const {
 
 void Relay::poll() {
   if (!engine_) return;
+  if (world_.now() < frozen_until) return alarm_.set(frozen_until);
   engine_->poll(world_.now());
   alarm_.set(engine_->next_deadline());
 }
@@ -60,7 +73,7 @@ void Relay::send(const relay::Path& path, std::size_t size) {
   wire::Reader{path.bytes}(to.client, to.port);
   if (unreachable || replies_are_lost) return;
   if (to.client >= world_.clients.size() || world_.clients[to.client] == nullptr) return;
-  world_.clients[to.client]->carry_down(to.port, path.over_tcp, datagram);
+  world_.clients[to.client]->carry_down(to.port, path.carrier, datagram);
 }
 
 }  // namespace wilco::sim

@@ -13,16 +13,18 @@ struct Endpoint {
   std::uint32_t port = 0;
 };
 
-relay::Path path_of(Endpoint endpoint, bool over_tcp = false);
+relay::Path path_of(Endpoint endpoint, wire::Carrier carrier = wire::Carrier::kUdp);
 
 // A real Engine with one worker.
 class Relay final : relay::Outlet {
  public:
-  Relay(World& world, const std::string& name, relay::Settings settings = {});
+  Relay(World& world, const std::string& name, relay::EngineSettings settings = {});
 
   void apply(const model::Feed& feed);
-  void set_control_lost(bool lost);
-  void receive(const relay::Path& path, Bytes datagram);
+  void set_control_lost(bool lost, Time since = kNever);
+  // What it has to tell control of its rooms.
+  model::RelayReport collect();
+  void receive(relay::Path path, Bytes datagram);
   // Its port then refuses, until start().
   void crash() { engine_.reset(); }
   void start();
@@ -35,6 +37,8 @@ class Relay final : relay::Outlet {
 
   bool unreachable = false;  // Datagrams vanish, both ways.
   bool replies_are_lost = false;
+  Time frozen_until{};  // Its engine is not polled, and datagrams wait for it.
+  std::uint16_t max_datagram = wire::kMaxDatagram;
   std::vector<model::SessionEvent> events;
   std::function<void(const relay::Path&, Bytes)> on_send;
 
@@ -46,7 +50,7 @@ class Relay final : relay::Outlet {
 
   World& world_;
   model::Address address_;
-  relay::Settings settings_;
+  relay::EngineSettings settings_;
   testing::SeededRandom random_;
   relay::Counters counters_;
   wire::Datagram buffer_{};

@@ -10,7 +10,7 @@ constexpr const char* kStageRoom = "room";
 
 }  // namespace
 
-Stage::Stage(std::uint64_t seed, model::NetTable nets, const relay::Settings& settings)
+Stage::Stage(std::uint64_t seed, model::NetTable nets, const relay::EngineSettings& settings)
     : world(seed),
       a(world, "a", settings),
       b(world, "b", settings),

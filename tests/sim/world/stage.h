@@ -11,7 +11,7 @@ namespace wilco::sim {
 class Stage {
  public:
   explicit Stage(std::uint64_t seed = 1, model::NetTable nets = model::default_nets(),
-                 const relay::Settings& settings = {});
+                 const relay::EngineSettings& settings = {});
 
   wire::Token admit(model::Session session);
   // Starts a client, which connects as time passes.

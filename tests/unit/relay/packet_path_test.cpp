@@ -5,7 +5,7 @@
 #include <future>
 
 #include "clients/sdk/transport/socket_link.h"
-#include "services/relay/worker/worker.h"
+#include "services/relay/worker/relay_worker.h"
 #include "tests/support/local_relay.h"
 #include "tests/support/seeded_random.h"
 #include "tests/unit/relay/thread_watch.h"

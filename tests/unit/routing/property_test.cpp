@@ -7,7 +7,7 @@
 namespace wilco::routing {
 namespace {
 
-// Makes the same random changes to a Room and to the model, while people talk.
+// Makes the same random changes to a Router and to the model, while people talk.
 class History {
  public:
   History(std::uint64_t seed, std::uint32_t max_talkers) : random_(seed), max_talkers_(max_talkers) {
@@ -15,6 +15,17 @@ class History {
   }
 
   void step() {
+    change();
+    // A talker means the first team and kind of net that there is from key-down on.
+    for (const auto& [player, net] : talking_) {
+      if (!model_.nets.contains(net)) continue;
+      auto& [team, kind] = intents_[player];
+      if (team.empty()) team = model_.sessions.at(player).team;
+      if (!kind) kind = model_.nets.at(net).kind;
+    }
+  }
+
+  void change() {
     const std::string player = name("p", 12);
     const std::size_t choice = random_.below(20);
     if (choice < 8 || !model_.sessions.contains(player)) return change_session(player);
@@ -24,12 +35,13 @@ class History {
     if (choice < 14) return move(player);
     if (choice < 15 && talking_.erase(player) > 0) return test_.release(player);
     test_.key(player, talking_[player] = name("n", 6));
+    intents_[player] = {};
   }
 
   // With no cap, the room must do exactly as the model does.
   void expect_exact() {
     for (const auto& [player, net] : talking_) {
-      ASSERT_EQ(test_.floor(player), model_.permission(player, net)) << player << " on " << net;
+      ASSERT_EQ(test_.floor(player), permission(player, net)) << player << " on " << net;
       const Names got = test_.speak(player);
       ASSERT_EQ(got, expected(player, net)) << player << " on " << net;
       deliveries += got.size();
@@ -44,7 +56,7 @@ class History {
       const Names got = test_.speak(player);
       ASSERT_TRUE(std::ranges::includes(expected(player, net), got)) << player << " on " << net;
       deliveries += got.size();
-      if (model_.permission(player, net) != model::Floor::kGranted) continue;
+      if (permission(player, net) != model::Floor::kGranted) continue;
       if (model_.nets.at(net).kind == model::NetKind::kProximity) {
         for (const std::string& listener : expected(player, net)) ++in_earshot[{net, listener}];
       } else {
@@ -56,17 +68,16 @@ class History {
     for (const auto& [key, count] : wanted) unheld[key.first] += std::min(count, max_talkers_);
     for (const auto& [player, net] : talking_) {
       if (unheld.contains(net))
-        unheld[net] -= std::ranges::count(test_.member(player).latest->claims, true, &Claim::held);
+        unheld[net] -= std::ranges::count(test_.member(player).transmission->claims, true, &Claim::held);
     }
     for (const auto& [net, count] : unheld) ASSERT_EQ(count, 0) << net;
 
     for (const auto& [player, net] : talking_) test_.speak(player);
     for (const auto& [key, count] : in_earshot) {
       const Member& listener = test_.member(key.second);
-      const auto heard =
-          std::ranges::count_if(listener.hearings, [net = model::net_key(key.first)](const Hearing& hearing) {
-            return !hearing.transmission->over && hearing.transmission->net_key == net;
-          });
+      const auto heard = std::ranges::count_if(
+          listener.hearing,
+          [net = model::net_key(key.first)](const Transmission* heard) { return heard->net_key == net; });
       ASSERT_EQ(heard, listener.session.monitor ? count : std::min(count, max_talkers_));
     }
   }
@@ -84,8 +95,22 @@ class History {
     return {coordinate(), coordinate(), coordinate()};
   }
 
+  bool is_as_meant(const std::string& player, const std::string& net) const {
+    using enum model::NetKind;
+    const auto& [team, kind] = intents_.at(player);
+    if (!model_.nets.contains(net) || kind == kGlobal || kind == kAtc) return true;
+    return kind == model_.nets.at(net).kind &&
+           (kind == kProximity || team == model_.sessions.at(player).team);
+  }
+
+  model::Floor permission(const std::string& player, const std::string& net) const {
+    const model::Floor floor = model_.permission(player, net);
+    return floor == model::Floor::kMuted || is_as_meant(player, net) ? floor : model::Floor::kNotMember;
+  }
+
   Names expected(const std::string& player, const std::string& net) const {
     Names names;
+    if (!is_as_meant(player, net)) return names;
     for (const auto& [id, listener] : model_.sessions) {
       if (model_.hears(listener, player, net)) names.insert(id);
     }
@@ -108,8 +133,8 @@ class History {
     const std::string id = name("f", 7);
     if (random_.chance(0.2)) {
       model_.formations.erase(id);
-      test_.room.roster().formations().remove(id);
-      return test_.room.settle(test_.now);
+      test_.router.roster().formations().remove(id);
+      return test_.router.settle(test_.now);
     }
     const auto level = static_cast<model::FormationLevel>(random_.below(3));
     test_.put(model_.formations[id] = {id, level, maybe(name("f", 7)), maybe(name("p", 14))});
@@ -131,14 +156,13 @@ class History {
   void remove(const std::string& player) {
     model_.sessions.erase(player);
     talking_.erase(player);
-    test_.room.remove({&test_.member(player)}, test_.now);
-    test_.room.settle(test_.now);
+    test_.remove(player);
   }
 
   void move(const std::string& player) {
     const model::Vec3 to = position();
     if (auto& coordinates = model_.sessions.at(player).coordinates) coordinates = to;
-    test_.room.move(test_.member(player), to);
+    test_.router.move(test_.member(player).index, to);
   }
 
   testing::SeededRandom random_;
@@ -146,6 +170,7 @@ class History {
   testing::BruteForce model_;
   TestRoom test_;
   std::map<std::string, std::string> talking_;
+  std::map<std::string, std::pair<std::string, std::optional<model::NetKind>>> intents_;
 };
 
 void run_histories(std::uint32_t max_talkers, void (History::*check)()) {

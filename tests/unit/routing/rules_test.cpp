@@ -57,7 +57,7 @@ TEST_F(Rules, ALongTalkerYieldsOnlyToAWaiterOfItsRank) {
   const auto talk_for = [&](Duration length, std::initializer_list<const char*> players) {
     for (const Time end = test.now + length; test.now < end; test.now += 500ms) {
       for (const char* player : players) test.speak(player);
-      test.room.poll(test.now);
+      test.router.poll(test.now);
     }
   };
   test.key("long", "team");
@@ -104,11 +104,11 @@ TEST_F(Rules, EachListenerHearsTheNearestWithoutFlapping) {
   test.key("east", "proximity");
   test.key("west", "proximity");
   for (int i = 0; i < 20; ++i) {
-    test.room.move(test.member("west"), {i % 2 == 0 ? -1950.0 : -2050.0, 0, 0});
+    test.router.move(test.member("west").index, {i % 2 == 0 ? -1950.0 : -2050.0, 0, 0});
     EXPECT_EQ(test.speak("east"), Names{"listener"});
     EXPECT_EQ(test.speak("west"), Names{});
   }
-  test.room.move(test.member("west"), {-1500, 0, 0});
+  test.router.move(test.member("west").index, {-1500, 0, 0});
   EXPECT_EQ(test.speak("west"), Names{"listener"});
   EXPECT_EQ(test.speak("east"), Names{});
   EXPECT_EQ(test.hearings_ended, 1);
@@ -121,13 +121,36 @@ TEST_F(Rules, AnAudienceIsNotRebuiltUntilSomethingChanges) {
   test.key("talker", "atc");
   test.speak("talker");
   const std::uint64_t mark = test.member("mover").mark;
-  test.room.move(test.member("mover"), {5, 5, 5});
-  test.room.poll(test.now);
+  test.router.move(test.member("mover").index, {5, 5, 5});
+  test.router.poll(test.now);
   test.speak("talker");
   EXPECT_EQ(test.member("mover").mark, mark);
   add("newcomer");
   EXPECT_EQ(test.speak("talker"), (Names{"mover", "newcomer"}));
   EXPECT_NE(test.member("mover").mark, mark);
+}
+
+TEST_F(Rules, ACrowdAtOnePlaceTakesBoundedWorkAndEveryoneHearsTheirFill) {
+  constexpr int kCrowd = 400;
+  cap_at(4);
+  for (int i = 0; i < kCrowd; ++i) place(std::to_string(i), 0);
+  for (int i = 0; i < kCrowd; ++i) test.key(std::to_string(i), "proximity");
+  const auto talk_for = [&](Duration length) {
+    const std::uint64_t before = test.router.steps();
+    for (const Time end = test.now + length; test.now < end; test.now += 20ms) {
+      test.router.move(0, {0, 0, 0});
+      for (MemberIndex talker = 0; talker < kCrowd; ++talker) test.router.update_audience(talker, test.now);
+    }
+    return test.router.steps() - before;
+  };
+  talk_for(20ms);
+  // To look at every pair for every frame would take 8 million steps, each over four rivals.
+  EXPECT_LT(talk_for(1s), 4'500'000);
+  for (int i = 0; i < kCrowd; ++i) ASSERT_EQ(test.member(std::to_string(i)).hearing.size(), 4);
+
+  ASSERT_TRUE(test.speak("0").contains("7"));
+  test.router.move(test.member("7").index, {9000, 0, 0});
+  EXPECT_FALSE(test.speak("0").contains("7")) << "one who leaves the range is never late to stop hearing";
 }
 
 }  // namespace

@@ -98,12 +98,12 @@ TEST(Records, AFrameCostsFiveBytesAndAnUnknownRecordIsSkipped) {
   Writer writer(buffer);
   writer(std::uint8_t{0x7f}, std::string_view("from a later version"));
   const std::size_t before = writer.size();
-  put_record(writer, Frame{Handle{kHandleMask}, 0xfffe, true, payload});
+  put_record(writer, FrameRecord{Handle{kHandleMask}, 0xfffe, true, payload});
   EXPECT_EQ(writer.size() - before, payload.size() + 5);
 
   Bytes records = Bytes(buffer).first(writer.size());
   EXPECT_TRUE(visit_record<Ping>(take_record(records).value(), [](const Ping&) { FAIL(); }));
-  const Frame frame = decode_frame(take_record(records).value().body).value();
+  const FrameRecord frame = decode_frame(take_record(records).value().body).value();
   EXPECT_TRUE(frame.handle == Handle{kHandleMask} && frame.sequence == 0xfffe && frame.resumes);
   EXPECT_TRUE(std::ranges::equal(frame.payload, payload) && records.empty());
 }

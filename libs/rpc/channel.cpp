@@ -1,15 +1,12 @@
 #include "libs/rpc/channel.h"
 
 #include <fmt/core.h>
-#include <google/protobuf/stubs/logging.h>
-#include <grpc/support/log.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/security/credentials.h>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 
 #include "libs/model/text.h"
 #include "libs/rpc/message_bytes.h"
@@ -31,7 +28,15 @@ constexpr std::array<std::pair<ErrorCode, grpc::StatusCode>, 11> kCodes{{
     {ErrorCode::kUnavailable, grpc::CANCELLED},
 }};
 
-std::atomic<void (*)(std::string_view, std::string_view)> library_log_sink = nullptr;
+// gRPC tries a name's addresses in turn, and by default would wait 20 s for each that is dead.
+constexpr int kConnectTimeoutForEachAddressMs = 4000;
+
+// A status travels in a header, at up to three bytes for each of its own, and clients take 8 KiB of those.
+constexpr std::size_t kLongestStatusMessage = 2000;
+
+bool is_name(const std::string& host) {
+  return !host.contains(':') && host.find_first_not_of("0123456789.") != std::string::npos;
+}
 
 }  // namespace
 
@@ -48,6 +53,8 @@ std::shared_ptr<grpc::Channel> open_channel(const model::Address& address, const
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 5000);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 5000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  if (is_name(address.host))
+    arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kConnectTimeoutForEachAddressMs);
   if (!tls_name.empty()) arguments.SetSslTargetNameOverride(tls_name);
   return grpc::CreateCustomChannel("dns:///" + model::to_string(address),
                                    grpc::SslCredentials({.pem_root_certs = ca}), arguments);
@@ -78,16 +85,10 @@ grpc::Status call_once(const std::shared_ptr<grpc::Channel>& channel, const std:
   return {grpc::INTERNAL, "the reply is not a " + response.GetTypeName()};
 }
 
-void redirect_library_logs(void (*sink)(std::string_view library, std::string_view message)) {
-  library_log_sink = sink;
-  gpr_set_log_function([](gpr_log_func_args* entry) { library_log_sink.load()("gRPC", entry->message); });
-  google::protobuf::SetLogHandler(
-      [](google::protobuf::LogLevel /*level*/, const char* /*file*/, int /*line*/,
-         const std::string& message) { library_log_sink.load()("protobuf", message); });
-}
-
 grpc::Status to_grpc(const Error& error) {
-  return {std::ranges::find(kCodes, error.code, &decltype(kCodes)::value_type::first)->second, error.message};
+  std::string message = error.message.substr(0, kLongestStatusMessage);
+  while (message.size() < error.message.size() && !model::is_utf8(message)) message.pop_back();
+  return {std::ranges::find(kCodes, error.code, &decltype(kCodes)::value_type::first)->second, message};
 }
 
 Status from_grpc(const grpc::Status& status) {

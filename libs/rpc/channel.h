@@ -28,10 +28,6 @@ grpc::Status call_once(const std::shared_ptr<grpc::Channel>& channel, const std:
                        grpc::ClientContext& context, const google::protobuf::Message& request,
                        google::protobuf::Message& response);
 
-// Sends gRPC's and protobuf's own log lines to `sink`, from any thread, instead of to standard error. Any
-// peer can provoke them, with a bad handshake or a bad message, and a call's status already has the cause.
-void redirect_library_logs(void (*sink)(std::string_view library, std::string_view message));
-
 grpc::Status to_grpc(const Error& error);
 Status from_grpc(const grpc::Status& status);
 

@@ -156,7 +156,12 @@ Status check_parsed_size(grpc::ByteBuffer& bytes, const Descriptor& type) {
                   estimate.latest_list(), limit >> 20)};
 }
 
-Status decompress(grpc::ByteBuffer& bytes) {
+Status decompress(grpc::ByteBuffer& bytes, std::size_t limit) {
+  const auto oversized = [&] {
+    return Error{ErrorCode::kResourceExhausted,
+                 fmt::format("this request may be at most {} KiB", limit >> 10)};
+  };
+  if (bytes.Length() > limit) return oversized();
   if (!is_compressed(bytes)) return {};
   std::vector<grpc::Slice> slices;
   {
@@ -166,7 +171,7 @@ Status decompress(grpc::ByteBuffer& bytes) {
     int size = 0;
     for (std::size_t total = 0; inflated.Next(&data, &size);) {
       total += static_cast<std::size_t>(size);
-      if (total > kMaxRequestBytes) return oversized_request();
+      if (total > limit) return oversized();
       if (size > 0) slices.emplace_back(data, static_cast<std::size_t>(size));
     }
     if (inflated.ZlibErrorCode() < 0) return invalid_argument("the request's compression is damaged");
@@ -180,7 +185,5 @@ Error malformed_request(const Descriptor& type) {
   return invalid_argument("expected a " + type.full_name() +
                           " of at most 32 MiB, with all its text in UTF-8");
 }
-
-Error oversized_request() { return {ErrorCode::kResourceExhausted, "a request may be at most 32 MiB"}; }
 
 }  // namespace wilco::rpc

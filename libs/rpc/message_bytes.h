@@ -19,9 +19,9 @@ bool from_bytes(grpc::ByteBuffer& bytes, google::protobuf::Message& message);
 Status check_parsed_size(grpc::ByteBuffer& bytes, const google::protobuf::Descriptor& type);
 
 // Undoes gzip or deflate, if the caller used either. gRPC would do so with no limit on the result.
-Status decompress(grpc::ByteBuffer& bytes);
+// Fails if the result, or a message that was not compressed, is over `limit`.
+Status decompress(grpc::ByteBuffer& bytes, std::size_t limit = kMaxRequestBytes);
 
 Error malformed_request(const google::protobuf::Descriptor& type);
-Error oversized_request();
 
 }  // namespace wilco::rpc

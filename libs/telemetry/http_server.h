@@ -2,18 +2,21 @@
 
 #include <prometheus/collectable.h>
 
+#include <deque>
 #include <functional>
 #include <memory>
+#include <thread>
 #include <vector>
 
 #include "libs/model/address.h"
 #include "libs/model/result.h"
 
-struct mg_context;
+struct MHD_Connection;
+struct MHD_Daemon;
 
 namespace wilco::telemetry {
 
-// All of these are called on the server's threads. A failed check answers 503 with its message.
+// All of these are called on the server's thread. A failed check answers 503 with its message.
 struct Endpoints {
   std::vector<std::shared_ptr<prometheus::Collectable>> metrics;
   std::function<Status()> health;
@@ -31,12 +34,14 @@ class HttpServer {
   HttpServer& operator=(const HttpServer&) = delete;
   ~HttpServer();
 
-  std::uint16_t port() const;
+  std::uint16_t port() const { return port_; }
 
  private:
   Endpoints endpoints_;
-  std::string host_;
-  mg_context* context_ = nullptr;
+  std::uint16_t port_ = 0;
+  std::deque<MHD_Connection*> connections_;  // Oldest first.
+  MHD_Daemon* daemon_ = nullptr;
+  std::jthread thread_;
 };
 
 }  // namespace wilco::telemetry

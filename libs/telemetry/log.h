@@ -12,7 +12,15 @@ struct LogOptions {
 };
 
 // Points spdlog's default logger at standard error. Each message is one line, whatever it holds.
+// Logging never waits for a reader: lines are dropped and counted instead. Call this first, since it also
+// keeps a closed pipe, a limit on file size or a closed standard descriptor from harming the process.
 void start_logging(const LogOptions& options);
+
+// Waits up to a second for lines to be written. exit() does so too.
+void flush_log();
+
+// For rpc::redirect_library_logs.
+void log_from_library(std::string_view library, std::string_view message);
 
 struct LogField {
   std::string_view key;

@@ -11,6 +11,8 @@ namespace wilco::telemetry {
 prometheus::MetricFamily counter_family(std::string name, std::string help, double value);
 prometheus::MetricFamily gauge_family(std::string name, std::string help, double value);
 
+std::size_t resident_bytes();
+
 // CPU time and resident memory, under Prometheus's standard names.
 std::vector<prometheus::MetricFamily> process_metrics();
 

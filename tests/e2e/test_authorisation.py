@@ -122,3 +122,18 @@ def test_calls_that_name_no_room_keep_to_the_prefix(callers):
     assert not elsewhere.UnmutePlayer(all_rooms=True, player="yan").lifted
     assert elsewhere.BanPlayer(all_rooms=True, player="zed").sessions == 1
     assert here.GetSession(room="eu-9", player="zed")
+
+
+@pytest.mark.parametrize("method", [name for name, (method, _) in METHODS.items()
+                                    if "room" in method.input_type.fields_by_name])
+def test_every_request_that_names_a_room_is_held_to_the_prefix(callers, method):
+    assert status_of(callers["game-elsewhere"], method, ROOM) == "PERMISSION_DENIED"
+
+
+@pytest.mark.parametrize("path", [
+    "/wilco.v1.AdminService/Undeclared", "/wilco.v1.GameService/ListAuditEntries",
+    "/wilco.v2.AdminService/GetServer",
+])
+def test_a_method_that_is_not_declared_is_refused(callers, path):
+    with pytest.raises(grpc.RpcError, match="UNIMPLEMENTED"):
+        callers["admin"].channel.unary_unary(path)(b"", timeout=30)

@@ -49,6 +49,19 @@ def test_a_revoked_key_loses_its_streams_and_stays_revoked(cluster, tmp_path):
     assert (latest["actor"], latest["action"]) == ("ops", "RevokeKey")
 
 
+def test_a_revoked_secret_of_the_operators_own_does_not_return_with_old_settings(empty_cluster):
+    cluster, leaked, fresh = empty_cluster, "a-secret-that-has-since-leaked", "a-secret-that-nobody-else-has"
+    control = cluster.start_control(env={"WILCO_GAME_KEY": leaked})
+    cluster.api.RevokeKey(id="game")
+    for secret in (fresh, leaked):
+        control.stop()
+        control.env["WILCO_GAME_KEY"] = secret
+        control.start().wait_ready()
+        cluster.connect(key=fresh).ListRooms()
+        with pytest.raises(grpc.RpcError, match="revoked"):
+            cluster.connect(key=leaked).ListRooms()
+
+
 def test_secrets_are_private_and_never_logged(empty_cluster):
     cluster = empty_cluster
     control = cluster.start_control("--log-level", "debug")

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "libs/rpc/channel.h"
-#include "libs/rpc/message_bytes.h"
 
 namespace wilco::control {
 
@@ -14,6 +13,7 @@ bool Call::parse(grpc::ByteBuffer* bytes, Message& request) {
   const Status status = [&]() -> Status {
     const google::protobuf::Descriptor& type = *request.GetDescriptor();
     if (bytes == nullptr) return rpc::malformed_request(type);
+    WILCO_TRY(rpc::decompress(*bytes, most_request_bytes_));
     WILCO_TRY(rpc::check_parsed_size(*bytes, type));
     if (!rpc::from_bytes(*bytes, request)) return rpc::malformed_request(type);
     bytes->Clear();
@@ -29,15 +29,19 @@ std::string_view Call::header(const char* name) const {
   return {found->second.data(), found->second.size()};
 }
 
+void Call::identify(const std::string& key) const {
+  if (!gone_ && observer_.identified) observer_.identified(key);
+}
+
 void Call::read(std::function<void(grpc::ByteBuffer*)> done) {
   if (is_over()) return;
+  reading_ = true;
   stream.Read(&incoming_, loop_.tag([self = shared_from_this(), done = std::move(done)](bool ok) {
-    if (self->is_over()) return;
+    self->reading_ = false;
     grpc::ByteBuffer message;
     message.Swap(&self->incoming_);
-    if (!ok) return done(nullptr);
-    const Status plain = rpc::decompress(message);
-    plain.ok() ? done(&message) : self->fail(plain.error());
+    if (ok && !self->gone_ && self->observer_.received) self->observer_.received(message.Length());
+    if (!self->is_over()) done(ok ? &message : nullptr);
   }));
 }
 
@@ -61,7 +65,7 @@ void Call::read_all(const Message& kind, std::function<void(const Message&)> eac
 
 void Call::write(grpc::ByteBuffer message) {
   if (is_over()) return;
-  backlog_ += message.Length();
+  set_backlog(backlog_ + message.Length());
   outgoing_.emplace_back().Swap(&message);
   send_next();
 }
@@ -77,6 +81,7 @@ void Call::finish(grpc::Status status) {
 void Call::reply(const Message& message) {
   if (is_over()) return;
   outgoing_.push_back(rpc::to_bytes(message));
+  set_backlog(backlog_ + outgoing_.back().Length());
   finish(grpc::Status::OK);
 }
 
@@ -88,20 +93,25 @@ void Call::abort(const Error& error) {
   if (backlog_ > 0) context.TryCancel();
 }
 
+void Call::set_backlog(std::size_t bytes) {
+  if (unsent_total_) *unsent_total_ = *unsent_total_ - backlog_ + bytes;
+  backlog_ = bytes;
+}
+
 void Call::send_next() {
-  if (sending_ || gone_ || (outgoing_.empty() && !status_)) return;
-  sending_ = true;
+  if (sending_since_ != kNever || gone_ || (outgoing_.empty() && !status_)) return;
+  sending_since_ = std::chrono::steady_clock::now();
   if (status_ && outgoing_.size() <= (status_->ok() ? 1 : 0)) {
-    void* const tag = loop_.tag([self = shared_from_this()](bool /*ok*/) {});
+    void* const tag = loop_.tag([self = shared_from_this()](bool /*ok*/) { self->set_backlog(0); });
     if (outgoing_.empty()) return stream.Finish(*status_, tag);
     return stream.WriteAndFinish(outgoing_.front(), {}, *status_, tag);
   }
   const std::size_t size = outgoing_.front().Length();
   stream.Write(outgoing_.front(), loop_.tag([this, self = shared_from_this(), size](bool ok) {
     if (!ok) return context.TryCancel();
-    sending_ = false;
+    sending_since_ = kNever;
     outgoing_.pop_front();
-    backlog_ -= std::min(backlog_, size);
+    set_backlog(backlog_ - std::min(backlog_, size));
     send_next();
     if (!is_over() && outgoing_.empty() && drained_) drained_();
   }));
@@ -110,6 +120,7 @@ void Call::send_next() {
 void Call::note_gone() {
   gone_ = true;
   drained_ = {};
+  set_backlog(0);
   for (const auto& ending : std::exchange(endings_, {})) ending();
 }
 

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "libs/model/result.h"
+#include "libs/rpc/message_bytes.h"
 #include "services/control/app/loop.h"
 
 namespace wilco::control {
@@ -19,6 +20,12 @@ using MethodDescriptor = google::protobuf::MethodDescriptor;
 // and whatever is done to it is ignored.
 class Call : public std::enable_shared_from_this<Call> {
  public:
+  // Neither is called once the call has ended.
+  struct Observer {
+    std::function<void(std::size_t bytes)> received;
+    std::function<void(const std::string& key)> identified;
+  };
+
   explicit Call(Loop& loop) : loop_(loop) {}
 
   const MethodDescriptor& method() const { return *method_; }
@@ -26,8 +33,14 @@ class Call : public std::enable_shared_from_this<Call> {
   bool is_over() const { return gone_ || status_.has_value(); }
   grpc::StatusCode code() const { return status_ ? status_->error_code() : grpc::CANCELLED; }
 
-  // One read at a time. The message is null when the caller has sent its last.
+  void observe(Observer observer) { observer_ = std::move(observer); }
+  // The caller's key has been accepted. `key` tells it from others, and is no secret.
+  void identify(const std::string& key) const;
+
+  // One read at a time. The message may be compressed, and is null when the caller has sent its last.
   void read(std::function<void(grpc::ByteBuffer* message)> done);
+  bool is_reading() const { return reading_; }
+  void limit_requests(std::size_t bytes) { most_request_bytes_ = bytes; }
   // Each request that is parsed from now on must pass `check`, or it fails the call.
   void check_requests(std::function<Status(const Message&)> check) { check_ = std::move(check); }
   // Fails the call if the bytes are absent, are not such a message, or do not pass the check.
@@ -52,6 +65,10 @@ class Call : public std::enable_shared_from_this<Call> {
   void write(grpc::ByteBuffer message);
   void write(const Message& message);
   std::size_t backlog() const { return backlog_; }  // Bytes that the caller has not taken.
+  // Of the message on its way to the caller, or kNever.
+  Time sending_since() const { return sending_since_; }
+  // Before the first write. `total` then includes the backlog.
+  void count_unsent_in(std::shared_ptr<std::size_t> total) { unsent_total_ = std::move(total); }
   void on_drained(std::function<void()> callback) { drained_ = std::move(callback); }
 
   // After what has been written.
@@ -72,15 +89,20 @@ class Call : public std::enable_shared_from_this<Call> {
 
  private:
   void read_all(const Message& kind, std::function<void(const Message&)> each, std::function<void()> last);
+  void set_backlog(std::size_t bytes);
   void send_next();
 
   Loop& loop_;
   const MethodDescriptor* method_ = nullptr;
   std::function<Status(const Message&)> check_;
+  Observer observer_;
+  std::size_t most_request_bytes_ = rpc::kMaxRequestBytes;
+  bool reading_ = false;
   grpc::ByteBuffer incoming_;
   std::deque<grpc::ByteBuffer> outgoing_;
   std::size_t backlog_ = 0;
-  bool sending_ = false;
+  std::shared_ptr<std::size_t> unsent_total_;
+  Time sending_since_ = kNever;
   bool gone_ = false;
   std::optional<grpc::Status> status_;
   std::function<void()> drained_;

@@ -1,6 +1,9 @@
 #include "services/control/app/certificates.h"
 
+#include <fmt/core.h>
+#include <openssl/err.h>
 #include <openssl/pem.h>
+#include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
 #include "libs/crypto/base64.h"
@@ -84,6 +87,21 @@ void sign(X509* certificate, X509* issuer, EVP_PKEY* issuer_key, std::map<int, s
         "signing a certificate");
 }
 
+std::chrono::sys_seconds time_of(const ASN1_TIME* time) {
+  std::tm parts{};
+  ASN1_TIME_to_tm(time, &parts);
+  return std::chrono::sys_seconds(std::chrono::seconds(timegm(&parts)));
+}
+
+// Of a file that is still being written, the last may be cut short.
+bool are_all_certificates_whole(const std::string& chain) {
+  const Bio bio = reading(chain);
+  ERR_clear_error();
+  while (Certificate(PEM_read_bio_X509(bio.get(), nullptr, nullptr, nullptr))) {
+  }
+  return ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE;
+}
+
 }  // namespace
 
 Identity make_identity() {
@@ -96,7 +114,7 @@ Identity make_identity() {
           crypto::to_base64url(crypto::system_random().next<crypto::Key>())};
 }
 
-std::string issue_certificate(const Identity& identity, const std::set<std::string>& names) {
+KeyPair issue_certificate(const Identity& identity, const std::set<std::string>& names) {
   std::string alternatives;
   for (const std::string& name : names) {
     const Owned<ASN1_OCTET_STRING, ASN1_OCTET_STRING_free> address(a2i_IPADDRESS(name.c_str()));
@@ -113,18 +131,27 @@ std::string issue_certificate(const Identity& identity, const std::set<std::stri
         {NID_ext_key_usage, "serverAuth"},
         {NID_authority_key_identifier, "keyid"},
         {NID_subject_alt_name, alternatives}});
-  return to_pem(key.get()) + to_pem(certificate.get());
+  return or_throw(key_pair_from(to_pem(certificate.get()), to_pem(key.get())));
 }
 
-Status check_key_pair(const std::string& certificate, const std::string& key) {
-  const Certificate x509 = read_certificate(certificate);
+Result<KeyPair> key_pair_from(std::string chain, std::string key) {
+  const Certificate x509 = read_certificate(chain);
   const PrivateKey private_key = read_private_key(key);
-  if (!x509) return invalid_argument("--tls-cert is not a certificate in PEM form");
+  if (!x509 || !are_all_certificates_whole(chain))
+    return invalid_argument("--tls-cert is not a certificate in PEM form");
   if (!private_key) return invalid_argument("--tls-key is not an unencrypted private key in PEM form");
   if (X509_check_private_key(x509.get(), private_key.get()) != 1) {
     return invalid_argument("--tls-key is not the key of --tls-cert");
   }
-  return {};
+  ERR_clear_error();
+  const Owned<SSL_CTX, SSL_CTX_free> context(SSL_CTX_new(TLS_server_method()));
+  if (!context || SSL_CTX_use_certificate(context.get(), x509.get()) != 1) {
+    const char* const reason = ERR_reason_error_string(ERR_peek_last_error());
+    return invalid_argument(
+        fmt::format("TLS refuses --tls-cert: {}", reason != nullptr ? reason : "no reason given"));
+  }
+  return KeyPair{std::move(chain), std::move(key), time_of(X509_get0_notBefore(x509.get())),
+                 time_of(X509_get0_notAfter(x509.get()))};
 }
 
 }  // namespace wilco::control

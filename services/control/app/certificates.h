@@ -1,6 +1,9 @@
 #pragma once
 
-#include "services/control/store/database.h"
+#include <set>
+
+#include "services/control/core/records.h"
+#include "services/control/store/identity.h"
 
 namespace wilco::control {
 
@@ -9,10 +12,20 @@ inline constexpr std::chrono::days kCertificateLifetime{90};
 // A new CA and key seed.
 Identity make_identity();
 
-// A new private key, then its certificate for these DNS names and IP addresses, as PEM.
-std::string issue_certificate(const Identity& identity, const std::set<std::string>& names);
+// A server's certificate chain and private key, as PEM, which TLS is known to accept.
+struct KeyPair {
+  std::string chain;
+  std::string key;
+  std::chrono::sys_seconds valid_from;
+  std::chrono::sys_seconds expires;
 
-// Whether both are PEM, and the key is the certificate's.
-Status check_key_pair(const std::string& certificate, const std::string& key);
+  bool is_valid_at(std::chrono::sys_seconds time) const { return valid_from <= time && time < expires; }
+};
+
+// For these DNS names and IP addresses, with a new key.
+KeyPair issue_certificate(const Identity& identity, const std::set<std::string>& names);
+
+// The error names the flag whose file is at fault.
+Result<KeyPair> key_pair_from(std::string chain, std::string key);
 
 }  // namespace wilco::control

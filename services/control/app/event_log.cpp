@@ -4,13 +4,17 @@
 
 #include <sstream>
 
+#include "libs/model/text.h"
 #include "libs/telemetry/log.h"
+#include "services/control/core/budget.h"
 
 namespace wilco::control {
 namespace {
 
 constexpr std::size_t kEventsKept = 100'000;
 constexpr int kEventsPerResponse = 500;
+constexpr std::size_t kBytesPerResponse = 64 << 10;
+constexpr Duration kTimeForWatchers = std::chrono::milliseconds(2);
 
 void show_event(const Event& event, v1::Event& out) {
   out.set_kind(static_cast<v1::EventKind>(event.kind));
@@ -51,17 +55,21 @@ void EventLog::append(std::vector<Event> events) {
 }
 
 void EventLog::wake_for(const Event& event) {
+  const auto wake = [&](auto range) {
+    for (auto [sleeper, last] = range; sleeper != last;)
+      ready_.emplace_back(std::move(sleepers_.extract(sleeper++).mapped())).next = end();
+  };
   const bool is_in_many_rooms = event.room.empty() && !event.player.empty();
-  auto [sleeper, last] =
-      is_in_many_rooms ? std::pair(sleepers_.begin(), sleepers_.end()) : sleepers_.equal_range(event.room);
-  while (sleeper != last)
-    watchers_.emplace_back(std::move(sleepers_.extract(sleeper++).mapped())).next = end();
+  if (is_in_many_rooms) return wake(std::pair(sleepers_.begin(), sleepers_.end()));
+  wake(sleepers_.equal_range(event.room));
+  wake(sleepers_.equal_range(""));
 }
 
 std::string EventLog::cursor_at(std::uint64_t index) const { return fmt::format("{}.{}", term_, index); }
 
 Result<EventLog::Watcher> EventLog::watcher_for(const v1::WatchEventsRequest& request,
                                                 const KeyRecord& key) const {
+  if (!request.room().empty()) WILCO_TRY(model::validate_id("room", request.room()));
   Watcher watcher{.room = request.room(), .room_prefix = key.room_prefix, .next = end()};
   if (request.kinds().empty()) watcher.kinds = ~0U;
   for (const int kind : request.kinds()) {
@@ -83,9 +91,31 @@ void EventLog::watch(const CallPtr& call, const KeyRecord& key) {
   call->read_one<v1::WatchEventsRequest>([this, call, key](const auto& request) {
     auto watcher = watcher_for(request, key);
     if (!watcher.ok()) return call->fail(watcher.error());
+    if (const Status counted = count_watcher(call, {key.id, watcher->room}); !counted.ok())
+      return call->fail(counted.error());
     watcher->call = call;
-    call->write(next_events(watchers_.emplace_back(*std::move(watcher))));
+    const v1::WatchEventsResponse first = next_events(*watcher);
+    send(*std::move(watcher), first);
   });
+}
+
+// This bounds the work that one event makes.
+Status EventLog::count_watcher(const CallPtr& call, const NamePair& key_and_room) {
+  const auto count = counts_->try_emplace(key_and_room).first;
+  if (count->second >= watchers_per_key_)
+    return limit_reached("this key's watchers of the same rooms", watchers_per_key_,
+                         "--max-watchers-per-key");
+  ++count->second;
+  call->on_end([counts = counts_, count] {
+    if (--count->second == 0) counts->erase(count);
+  });
+  return {};
+}
+
+void EventLog::send(Watcher watcher, const v1::WatchEventsResponse& response) {
+  Call& call = *watcher.call;
+  call.on_drained([this, watcher = std::move(watcher)] { ready_.push_back(watcher); });
+  call.write(response);
 }
 
 v1::WatchEventsResponse EventLog::next_events(Watcher& watcher) {
@@ -98,28 +128,32 @@ v1::WatchEventsResponse EventLog::next_events(Watcher& watcher) {
     gap.set_cursor(cursor_at(first_));
     metrics_.event_gaps.Increment();
   }
-  while (watcher.next < end() && response.events_size() < kEventsPerResponse) {
+  for (std::size_t bytes = 0;
+       watcher.next < end() && response.events_size() < kEventsPerResponse && bytes < kBytesPerResponse;) {
     const Event& event = events_[watcher.next++ - first_];
     if (!watcher.wants(event)) continue;
     v1::Event& out = *response.add_events();
     show_event(event, out);
     out.set_cursor(cursor_at(watcher.next));
+    bytes += out.ByteSizeLong();
   }
   response.set_cursor(cursor_at(watcher.next));
   return response;
 }
 
 void EventLog::deliver() {
-  for (auto at = watchers_.begin(); at != watchers_.end();) {
-    Watcher& watcher = *at;
-    const bool is_over = watcher.call->is_over();
-    if (!is_over && watcher.next != end() && watcher.call->backlog() == 0) {
-      const v1::WatchEventsResponse response = next_events(watcher);
-      if (!response.events().empty()) watcher.call->write(response);
+  const Time until = std::chrono::steady_clock::now() + kTimeForWatchers;
+  while (!ready_.empty() && std::chrono::steady_clock::now() < until) {
+    Watcher watcher = std::move(ready_.front());
+    ready_.pop_front();
+    if (watcher.call->is_over()) continue;
+    const v1::WatchEventsResponse response =
+        watcher.next == end() ? v1::WatchEventsResponse() : next_events(watcher);
+    if (response.events().empty()) {
+      sleepers_.emplace(watcher.room, watcher);
+    } else {
+      send(std::move(watcher), response);
     }
-    const bool sleeps = !is_over && watcher.next == end() && !watcher.room.empty();
-    if (sleeps) sleepers_.emplace(watcher.room, watcher);
-    at = is_over || sleeps ? watchers_.erase(at) : std::next(at);
   }
   if (sleepers_.size() < sweep_sleepers_at_) return;
   std::erase_if(sleepers_, [](const auto& sleeper) { return sleeper.second.call->is_over(); });

@@ -3,12 +3,18 @@
 #include <grpcpp/generic/generic_stub.h>
 
 #include "grpc/health/v1/health.pb.h"
+#include "libs/crypto/base64.h"
+#include "libs/crypto/hash.h"
 #include "libs/rpc/channel.h"
 
 namespace wilco::control {
 namespace {
 
 constexpr const char* kForwardedHeader = "wilco-forwarded";
+
+// Requests that the leader has not yet taken. Small ones pass even then.
+constexpr std::size_t kMostForwardedBytes = 128 << 20;
+constexpr std::size_t kSmallForwardedBytes = 1 << 20;
 
 // The leader's own answers pass as they are. gRPC's would mislead a caller who has reached this replica.
 grpc::Status explained(const grpc::Status& status) {
@@ -23,7 +29,8 @@ grpc::Status explained(const grpc::Status& status) {
 // Each direction holds one message at a time, so a slow reader slows only its own writer.
 class Pipe : public std::enable_shared_from_this<Pipe> {
  public:
-  Pipe(Loop& loop, CallPtr call) : loop_(loop), call_(std::move(call)) {}
+  Pipe(Loop& loop, CallPtr call, std::shared_ptr<std::size_t> unsent)
+      : loop_(loop), call_(std::move(call)), unsent_(std::move(unsent)) {}
 
   void start(const std::shared_ptr<grpc::Channel>& leader) {
     context_.set_deadline(call_->context.deadline());
@@ -51,7 +58,14 @@ class Pipe : public std::enable_shared_from_this<Pipe> {
     call_->read([this, self = shared_from_this()](grpc::ByteBuffer* message) {
       if (concluded_) return;
       if (message == nullptr) return upstream_->WritesDone(then([](bool /*ok*/) {}));
-      upstream_->Write(*message, then([this](bool ok) {
+      // The leader may be an earlier release, and is not told that the message was compressed.
+      if (const Status plain = rpc::decompress(*message); !plain.ok()) return call_->fail(plain.error());
+      const std::size_t size = message->Length();
+      if (size > kSmallForwardedBytes && *unsent_ + size > kMostForwardedBytes)
+        return call_->fail({ErrorCode::kUnavailable, "too many large requests are waiting; try again"});
+      *unsent_ += size;
+      upstream_->Write(*message, then([this, size](bool ok) {
+        *unsent_ -= size;
         if (ok) push();
       }));
     });
@@ -62,6 +76,8 @@ class Pipe : public std::enable_shared_from_this<Pipe> {
       if (!ok) return conclude();
       grpc::ByteBuffer message;
       message.Swap(&response_);
+      if (!std::exchange(answered_, true))
+        call_->identify(crypto::to_base64url(crypto::sha256({as_bytes(call_->header(rpc::kKeyHeader))})));
       call_->write(message);
     }));
   }
@@ -73,10 +89,12 @@ class Pipe : public std::enable_shared_from_this<Pipe> {
 
   Loop& loop_;
   CallPtr call_;
+  std::shared_ptr<std::size_t> unsent_;
   grpc::ClientContext context_;
   std::unique_ptr<grpc::GenericClientAsyncReaderWriter> upstream_;
   grpc::ByteBuffer response_;
   grpc::Status status_;
+  bool answered_ = false;
   bool concluded_ = false;
 };
 
@@ -93,7 +111,7 @@ void Forwarder::forward(const CallPtr& call) {
   }
   calls_->insert(call);
   call->on_end([calls = calls_, call] { calls->erase(call); });
-  std::make_shared<Pipe>(loop_, call)->start(leader_);
+  std::make_shared<Pipe>(loop_, call, unsent_)->start(leader_);
 }
 
 bool says_it_leads(const std::shared_ptr<grpc::Channel>& replica) {

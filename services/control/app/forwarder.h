@@ -22,6 +22,7 @@ class Forwarder {
   Loop& loop_;
   std::shared_ptr<grpc::Channel> leader_;
   std::shared_ptr<std::set<CallPtr>> calls_ = std::make_shared<std::set<CallPtr>>();
+  std::shared_ptr<std::size_t> unsent_ = std::make_shared<std::size_t>();
 };
 
 // A replica serves under this name in the health service while it holds the lease.

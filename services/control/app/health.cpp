@@ -10,8 +10,6 @@ namespace {
 using grpc::health::v1::HealthCheckRequest;
 using grpc::health::v1::HealthCheckResponse;
 
-constexpr std::size_t kMostHealthWatchers = 1000;  // They need no key.
-
 HealthCheckResponse health_response(const std::map<std::string, bool>& serving, const std::string& name) {
   const auto found = serving.find(name);
   HealthCheckResponse response;
@@ -41,8 +39,6 @@ void Health::handle(const CallPtr& call) {
       return serving_.contains(name) ? call->reply(health_response(serving_, name))
                                      : call->fail({ErrorCode::kNotFound, "no such service"});
     }
-    if (watchers_.size() >= kMostHealthWatchers)
-      return call->fail({ErrorCode::kResourceExhausted, "too many watch the health service"});
     watchers_.emplace(call, name);
     call->on_end([this, call] { watchers_.erase(call); });
     call->write(health_response(serving_, name));

@@ -10,7 +10,6 @@ namespace wilco::control {
 namespace {
 
 constexpr Duration kTickEvery = std::chrono::milliseconds(90);
-constexpr Duration kLongestCommit = std::chrono::seconds(5);
 
 }  // namespace
 
@@ -22,8 +21,7 @@ Leader::Leader(Surroundings around, std::uint64_t term, State stored)
 
 Leader::~Leader() {
   unary_.answer(true);
-  for (const auto& [call, key] : calls_)
-    call->abort({ErrorCode::kUnavailable, "this replica has stopped leading; try again"});
+  calls_.abort_all({ErrorCode::kUnavailable, "this replica has stopped leading; try again"});
 }
 
 Status Leader::install_settings() {
@@ -66,10 +64,11 @@ Status Leader::dispatch(const CallPtr& call) {
   const Method* method = around_.methods.find(call->method());
   if (method == nullptr) return Error{ErrorCode::kPermissionDenied, "no key may call this method"};
   WILCO_TRY(method->authorise(key));
+  call->identify(key.id);
+  WILCO_TRY(calls_.admit(call, key));
   call->check_requests([method, key](const Message& request) { return method->authorise(key, request); });
-  calls_.emplace(call, key.id);
   call->on_end([leader = weak_from_this(), call] {
-    if (const auto self = leader.lock()) self->calls_.erase(call);
+    if (const auto self = leader.lock()) self->calls_.note_ended(call);
   });
   if (method->kind == Method::Kind::kStream) {
     method->open({control_.world(), key, relays_, events_, around_.store, around_.loop, around_.metrics},
@@ -89,12 +88,20 @@ void Leader::work(bool lease_lapsed) {
   publish();
 }
 
+Time Leader::next_work() const {
+  const bool has_work = events_.has_work() || (!saving_since_ && unary_.has_work());
+  return has_work ? std::chrono::steady_clock::now() : control_.positions_due();
+}
+
 void Leader::tick() {
   const Time now = world().clock.now;
   next_tick_ = now + kTickEvery;
   for (const std::string& relay : control_.tick()) relays_.drop(relay, "it is silent");
-  if (saving_since_ && now - *saving_since_ > kLongestCommit) {
-    stop_writing({ErrorCode::kUnavailable, "the database is unavailable: it has not answered for 5 s"});
+  calls_.cancel_stalled(now);
+  if (saving_since_ && now - *saving_since_ > patience_) {
+    stop_writing(
+        {ErrorCode::kUnavailable, fmt::format("the database is unavailable: it has not answered for {} s",
+                                              patience_ / std::chrono::seconds(1))});
     spdlog::error("{}", refusal_->message);
     around_.metrics.database_up.Set(0);
     around_.store.resign(term_);
@@ -106,12 +113,14 @@ void Leader::start_batch() {
   if (refusal_) return;
   control_.housekeep();
   batch.changes = control_.take_changes();
-  if (batch.changes.empty() && batch.audit.empty()) return unary_.batch_saved();
+  batch.bytes = unary_.batch_bytes();
+  if (batch.empty()) return unary_.batch_saved();
 
   keys_changed_ = std::ranges::any_of(
       batch.changes, [](const Change& c) { return std::holds_alternative<KeyRecord>(c.record); });
   around_.metrics.records_written.Increment(batch.changes.size());
-  saving_since_ = world().clock.now;
+  saving_since_ = std::chrono::steady_clock::now();
+  patience_ = batch.patience();
   around_.store.save(term_, std::move(batch),
                      [leader = weak_from_this(), &loop = around_.loop](const Status& status) {
                        loop.post([leader, status] {
@@ -128,17 +137,9 @@ void Leader::finish_batch(const Status& status) {
   saving_since_.reset();
   control_.saved();
   unary_.batch_saved();
-  if (keys_changed_) end_streams_of_revoked_keys();
+  if (keys_changed_) calls_.end_streams_of_revoked_keys(world().state);
   relays_.notice_losses();
   publish();
-}
-
-void Leader::end_streams_of_revoked_keys() {
-  for (const auto& [call, key] : calls_) {
-    if (call->method().server_streaming() && world().state.keys.at(key).revoked) {
-      call->abort({ErrorCode::kUnauthenticated, "the key has been revoked"});
-    }
-  }
 }
 
 void Leader::stop_writing(const Error& cause) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "services/control/app/event_log.h"
 #include "services/control/app/relay_streams.h"
 #include "services/control/app/trust.h"
@@ -10,7 +8,16 @@
 
 namespace wilco::control {
 
-// Drives the core for one term. Destroying it ends every call it has.
+// Drives the core for one term. Destroying it ends every call it has. It is in one of three states:
+//
+//   idle       Memory and the database agree. Queued calls run, and their changes make a batch.
+//   saving     That batch is on its way to the database. Calls queue, and nothing of the batch is published.
+//   read-only  A batch has failed and is undone in memory. Writes are refused until the term ends, because
+//   the
+//              database may have the batch all the same. Reads, positions and failover go on.
+//
+// Invariant: no caller, watcher or relay learns of a change that is not on disk. So a crash takes back
+// nothing that anybody has seen.
 class Leader : public std::enable_shared_from_this<Leader> {
  public:
   struct Surroundings {
@@ -35,7 +42,7 @@ class Leader : public std::enable_shared_from_this<Leader> {
   void read_clocks();
   // After each round of events.
   void work(bool lease_lapsed);
-  Time next_work() const { return control_.positions_due(); }
+  Time next_work() const;
   // For the rest of the term. Reads, positions and failover go on.
   void stop_writing(const Error& cause);
 
@@ -50,17 +57,17 @@ class Leader : public std::enable_shared_from_this<Leader> {
   void tick();
   void start_batch();
   void finish_batch(const Status& status);
-  void end_streams_of_revoked_keys();
   void publish();
 
   Surroundings around_;
   const std::uint64_t term_;
   Control control_;
-  UnaryCalls unary_{control_, around_.trust, around_.address, around_.metrics};
+  OpenCalls calls_{around_.settings.calls_per_key};
+  UnaryCalls unary_{control_, calls_, around_.trust, around_.address, around_.metrics};
   RelayStreams relays_{control_, around_.metrics};
-  EventLog events_{term_, around_.metrics};
-  std::unordered_map<CallPtr, std::string> calls_;  // With the id of each one's key.
+  EventLog events_{term_, around_.settings.watchers_per_key, around_.metrics};
   std::optional<Time> saving_since_;
+  Duration patience_{};  // For that batch.
   std::optional<Error> refusal_;
   Time next_tick_{};
   bool lease_lapsed_ = false;

@@ -8,6 +8,7 @@ namespace {
 using Completion = std::function<void(bool)>;
 
 constexpr int kEventsPerRound = 128;
+constexpr Duration kLongestRound = std::chrono::milliseconds(20);
 constexpr Duration kLongestWait = std::chrono::milliseconds(100);
 
 }  // namespace
@@ -39,8 +40,10 @@ void Loop::run(const Hooks& hooks) {
     const Duration wait = std::min(kLongestWait, due - std::chrono::steady_clock::now());
     gpr_timespec deadline =
         gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC), gpr_time_from_nanos(wait.count(), GPR_TIMESPAN));
-    for (int count = 0; count < kEventsPerRound; ++count) {
+    Time round_ends = kNever;
+    for (int count = 0; count < kEventsPerRound && std::chrono::steady_clock::now() < round_ends; ++count) {
       if (queue_->AsyncNext(&tag, &ok, deadline) != grpc::CompletionQueue::GOT_EVENT) break;
+      if (count == 0) round_ends = std::chrono::steady_clock::now() + kLongestRound;
       hooks.before_event();
       (*static_cast<Completion*>(tag))(ok);
       discard(tag);

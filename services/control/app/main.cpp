@@ -4,26 +4,20 @@
 
 #include <csignal>
 
+#include "libs/loop/descriptors.h"
+#include "libs/rpc/library_logs.h"
 #include "libs/telemetry/http_server.h"
 #include "services/control/app/certificates.h"
 #include "services/control/app/maintenance.h"
 #include "services/control/app/replica.h"
 #include "services/control/app/state_dir.h"
+#include "services/control/app/stop_signal.h"
 #include "services/control/store/url.h"
 
 namespace wilco::control {
 namespace {
 
-// Before any thread starts, so that all inherit the mask.
-sigset_t block_stop_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
-  return signals;
-}
+constexpr Duration kUpkeepEvery = std::chrono::milliseconds(500);
 
 Status check_addresses(const Settings& settings) {
   for (const auto* addresses : {&settings.advertise, &settings.core.entry_addresses}) {
@@ -36,25 +30,37 @@ Status check_addresses(const Settings& settings) {
   return {};
 }
 
+// The work on files that goes on beside the loop, so that a slow disk delays no call.
+void keep_up_files(Trust& trust, DatabaseNote& note, const Replica& replica, const std::future<void>& stop) {
+  bool is_note_failing = false;
+  do {
+    trust.keep_up();
+    const Status noted = note.write(replica.lineage());
+    if (!std::exchange(is_note_failing, !noted.ok()) && !noted.ok())
+      spdlog::warn("{}", noted.error().message);
+  } while (stop.wait_for(kUpkeepEvery) == std::future_status::timeout);
+}
+
 Status serve(const Settings& settings) {
-  const sigset_t stop_signals = block_stop_signals();
-  rpc::redirect_library_logs(
-      [](std::string_view library, std::string_view message) { spdlog::debug("{}: {}", library, message); });
+  const std::future<void> stop = await_stop_signal();
+  rpc::redirect_library_logs(telemetry::log_from_library);
+  loop::raise_descriptor_limit();
   WILCO_TRY(make_state_dir(settings));
-  auto database = Database::open(settings.database);
-  WILCO_TRY(database);
+  DatabaseNote note(settings);
+  auto database = Database::open(settings.database, note.read());
+  if (!database.ok()) return note.explain(database.error());
   const auto identity = (*database)->identity(make_identity());
   WILCO_TRY(identity);
-  const auto trust = Trust::prepare(settings, *identity);
+  auto trust = Trust::prepare(settings, *identity);
   WILCO_TRY(trust);
-  const auto server = Server::listen(settings.listen, trust->certificate_file(), trust->key_file());
+  const auto server = Server::listen(settings.listen, settings.connections, trust->certificate());
   WILCO_TRY(server);
   const std::uint16_t port = (*server)->port();
   WILCO_TRY(trust->write_credentials(port));
 
   Status outcome;
   Metrics metrics;
-  Replica replica(settings, *trust, **server, metrics, [&](const Error& error) {
+  Replica replica(settings, *trust, note, **server, metrics, [&](const Error& error) {
     outcome = error;
     kill(getpid(), SIGTERM);
   });
@@ -62,24 +68,24 @@ Status serve(const Settings& settings) {
       settings.metrics_listen,
       {{metrics.registry}, [&] { return replica.health(); }, [&] { return replica.readiness(); }});
   WILCO_TRY(http);
-  WILCO_TRY(note_whether_moved(settings));
   spdlog::info("wilco-control {} listens on {}, with metrics on {} and credentials in {}", WILCO_VERSION,
                model::to_string({settings.listen.host, port}),
                model::to_string({settings.metrics_listen.host, (*http)->port()}),
                settings.state_dir.string());
   spdlog::info("the database is {}", describe_database(settings.database));
+  std::ignore = note.write((*database)->lineage());  // It is tried again, with a warning.
   replica.start(*std::move(database));
   sd_notify(0, "READY=1");  // The credentials are written, so a relay on this host may start.
-  int signal = 0;
-  sigwait(&stop_signals, &signal);
+  keep_up_files(*trust, note, replica, stop);
   spdlog::info("stopping");
   replica.stop();
+  std::ignore = note.write(replica.lineage());
   return outcome;
 }
 
 // What no restart would mend.
 Status check_settings(const Settings& settings) {
-  WILCO_TRY(refuse_if_moved(settings));
+  WILCO_TRY(DatabaseNote(settings).refuse_if_moved());
   return settings.task == Settings::Task::kServe ? check_addresses(settings) : Status{};
 }
 

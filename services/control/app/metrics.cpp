@@ -37,6 +37,10 @@ prometheus::Histogram& loss_histogram(prometheus::Registry& registry, const char
 
 Metrics::Metrics()
     : database_up(gauge(*registry, "database_up", "1 while the database answers.")),
+      database_lost(gauge(*registry, "database_lost",
+                          "1 while the database is gone, empty, another cluster's or rolled back.")),
+      certificate_expiry(gauge(*registry, "certificate_expiry_timestamp_seconds",
+                               "When the certificate that is being served expires.")),
       commit_seconds(family(prometheus::BuildHistogram(), *registry, "commit_seconds",
                             "Time to store a batch of writes.")
                          .Add({}, latency_buckets())),
@@ -60,6 +64,8 @@ Metrics::Metrics()
       leader_(
           gauge(*registry, "leader", "1 on the replica that leads. The state's gauges are 0 on the others.")),
       term_(gauge(*registry, "term", "The leader's term.")),
+      state_bytes_(gauge(*registry, "state_bytes", "The size of all rooms, as --max-state-mib counts it.")),
+      state_limit_bytes_(gauge(*registry, "state_limit_bytes", "That limit.")),
       rooms_(gauge(*registry, "rooms", "Rooms.")),
       unplaced_rooms_(gauge(*registry, "unplaced_rooms", "Rooms that no relay serves.")),
       sessions_(gauge(*registry, "sessions", "Sessions.")),
@@ -101,13 +107,15 @@ void Metrics::count_call(const Call& call, Duration took) {
 
 void Metrics::show_state(const World* world) {
   if (world == nullptr) {
-    for (auto* shown : {&leader_, &term_, &rooms_, &unplaced_rooms_, &sessions_, &connected_, &relays_,
-                        &draining_relays_, &unreachable_workers_})
+    for (auto* shown : {&leader_, &term_, &state_bytes_, &state_limit_bytes_, &rooms_, &unplaced_rooms_,
+                        &sessions_, &connected_, &relays_, &draining_relays_, &unreachable_workers_})
       shown->Set(0);
     return;
   }
   leader_.Set(1);
   term_.Set(world->clock.term);
+  state_bytes_.Set(world->state.usage.bytes());
+  state_limit_bytes_.Set(world->options.limits.state_bytes());
   rooms_.Set(world->state.rooms.size());
   unplaced_rooms_.Set(world->fleet.placements().unplaced().size());
   sessions_.Set(world->state.sessions.size());

@@ -21,6 +21,8 @@ class Metrics {
 
   const std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
   prometheus::Gauge& database_up;
+  prometheus::Gauge& database_lost;
+  prometheus::Gauge& certificate_expiry;
   prometheus::Histogram& commit_seconds;
   prometheus::Counter& records_written;
   prometheus::Counter& pending_writes;
@@ -40,6 +42,8 @@ class Metrics {
       by_method_;
   prometheus::Gauge& leader_;
   prometheus::Gauge& term_;
+  prometheus::Gauge& state_bytes_;
+  prometheus::Gauge& state_limit_bytes_;
   prometheus::Gauge& rooms_;
   prometheus::Gauge& unplaced_rooms_;
   prometheus::Gauge& sessions_;

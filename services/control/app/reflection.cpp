@@ -13,8 +13,6 @@ using google::protobuf::FileDescriptor;
 using grpc::reflection::v1alpha::ServerReflectionRequest;
 using grpc::reflection::v1alpha::ServerReflectionResponse;
 
-constexpr std::size_t kLongestQuestion = 4096;
-
 // The file, then all that it imports.
 void add_file(const FileDescriptor& file, std::set<const FileDescriptor*>& added,
               ServerReflectionResponse& response) {
@@ -53,8 +51,6 @@ ServerReflectionResponse reflect(const ServerReflectionRequest& request, const S
 void read_question(Call& call, const ServiceList& services) {
   call.read([&call, &services](grpc::ByteBuffer* bytes) {
     if (bytes == nullptr) return call.finish(grpc::Status::OK);
-    if (bytes->Length() > kLongestQuestion)
-      return call.fail({ErrorCode::kResourceExhausted, "a reflection request may be at most 4 KiB"});
     ServerReflectionRequest request;
     if (call.parse(bytes, request)) call.write(reflect(request, services));
   });

@@ -6,26 +6,26 @@
 #include <future>
 
 #include "libs/rpc/client.h"
+#include "services/control/store/carry_over.h"
 
 namespace wilco::control {
 namespace {
 
-constexpr Duration kRenewCertificateEvery = std::chrono::days(7);
 constexpr Duration kStalledAfter = std::chrono::seconds(30);
 
 Time steady_now() { return std::chrono::steady_clock::now(); }
 
 }  // namespace
 
-Replica::Replica(const Settings& settings, const Trust& trust, Server& server, Metrics& metrics,
-                 std::function<void(const Error&)> fatal)
+Replica::Replica(const Settings& settings, const Trust& trust, const DatabaseNote& note, Server& server,
+                 Metrics& metrics, std::function<void(const Error&)> fatal)
     : settings_(settings),
       trust_(trust),
+      note_(note),
       server_(server),
       metrics_(metrics),
       fatal_(std::move(fatal)),
       address_(model::to_string(trust.peer_address(server.port()))),
-      next_certificate_(trust.uses_own_certificate() ? kNever : steady_now() + kRenewCertificateEvery),
       worked_at_(steady_now()) {}
 
 void Replica::start(std::unique_ptr<Database> database) {
@@ -53,7 +53,7 @@ void Replica::stop() {
     stopped.set_value();
   });
   stopped.get_future().wait();
-  store_.reset();
+  store_->stop();
   server_.shut_down();
   server_.loop().stop();
   thread_.join();
@@ -67,8 +67,8 @@ Store::Listener Replica::listener() {
   };
   return {
       .lead =
-          [=, this](std::uint64_t term, std::vector<Row> rows) {
-            on_loop([this, term, rows = std::move(rows)]() mutable { lead(term, std::move(rows)); });
+          [=, this](Store::Term term) {
+            on_loop([this, won = std::make_shared<Store::Term>(std::move(term))] { lead(std::move(*won)); });
           },
       .leased = [=, this](Time until) { on_loop([this, until] { leased_until_ = until; }); },
       .follow = [=, this](const std::string& address,
@@ -98,6 +98,7 @@ void Replica::handle(const CallPtr& call) {
 void Replica::work() {
   const Time now = steady_now();
   worked_at_ = now;
+  server_.limit_uploads(now);
   if (leader_ && leader_->is_outdated()) {
     spdlog::warn("a relay knows of term {}, which is later than this leader's", leader_->highest_term_seen());
     store_->resign(leader_->highest_term_seen());
@@ -105,44 +106,48 @@ void Replica::work() {
   }
   if (leader_) leader_->work(now > leased_until_);
   if (now >= next_showing_) show_role();
-  if (now < next_certificate_) return;
-  next_certificate_ = now + kRenewCertificateEvery;
-  if (const auto renewed = trust_.renew_certificate(); !renewed.ok())
-    spdlog::error("{}", renewed.error().message);
 }
 
 void Replica::show_role() {
   next_showing_ = steady_now() + std::chrono::milliseconds(100);
   metrics_.show_state(leader_ ? &leader_->world() : nullptr);
+  metrics_.certificate_expiry.Set(trust_.certificate().get()->expires.time_since_epoch().count());
   ready_ = leader_ || forwarder_;
+  const bool serving = readiness().ok();
   for (const char* service : {"", "wilco.v1.AdminService", "wilco.v1.GameService", "wilco.v1.RelayService"}) {
-    server_.health().set(service, ready_);
+    server_.health().set(service, serving);
   }
   server_.health().set(kLeaderHealthName, leader_ && steady_now() < leased_until_);
 }
 
-void Replica::lead(std::uint64_t term, std::vector<Row> rows) {
+void Replica::lead(Store::Term term) {
+  if (term.follows_restore && leader_) {
+    spdlog::info("a backup has been restored; keeping {} later bans, mutes, kicks, keys and secrets",
+                 carry_over(leader_->world().state, term.state));
+  }
   leader_.reset();
   forwarder_.reset();
   followed_.clear();
   trouble_.clear();
-  auto state = state_from(std::move(rows));
-  if (!state.ok()) return fatal_(state.error());
-  malloc_trim(0);  // The rows were the store thread's, so this thread would not reuse their memory.
-  spdlog::info("leading in term {}, with {} rooms and {} sessions", term, state->rooms.size(),
-               state->sessions.size());
+  malloc_trim(0);  // The last term's state has gone, and its memory is in several threads' arenas.
+  spdlog::info("leading in term {}, with {} rooms and {} sessions", term.number, term.state.rooms.size(),
+               term.state.sessions.size());
   auto leader = std::make_shared<Leader>(
-      Leader::Surroundings{settings_, trust_, methods_, server_.loop(), *store_, metrics_, address_}, term,
-      *std::move(state));
+      Leader::Surroundings{settings_, trust_, methods_, server_.loop(), *store_, metrics_, address_},
+      term.number, std::move(term.state));
   if (const Status installed = leader->install_settings(); !installed.ok()) return fatal_(installed.error());
   leader_ = std::move(leader);
   metrics_.database_up.Set(1);
+  metrics_.database_lost.Set(0);
   show_role();
 }
 
 void Replica::follow(const std::string& address, bool database_up) {
   metrics_.database_up.Set(database_up ? 1 : 0);
-  if (database_up) trouble_.clear();
+  if (database_up) {
+    trouble_.clear();
+    metrics_.database_lost.Set(0);
+  }
   leader_.reset();
   if (std::exchange(followed_, address) == address) return;
   forwarder_.reset();
@@ -154,17 +159,22 @@ void Replica::follow(const std::string& address, bool database_up) {
 }
 
 void Replica::lose_database(const Error& error) {
-  if (std::exchange(trouble_, error.message) != error.message) spdlog::error("{}", error.message);
+  // With a damaged database and no state in memory, it has nothing to offer.
+  if (error.code == ErrorCode::kInternal && !leader_) return fatal_(error);
+  if (std::exchange(trouble_, error.message) != error.message)
+    spdlog::error("{}", note_.explain(error).message);
   metrics_.database_up.Set(0);
+  metrics_.database_lost.Set(is_database_lost(error) ? 1 : 0);
   if (leader_) leader_->stop_writing(error);
 }
 
 Status Replica::health() const {
-  if (steady_now() - worked_at_.load() < kStalledAfter) return {};
+  if (steady_now() - worked_at_.load() < kStalledAfter) return server_.accepting();
   return Error{ErrorCode::kUnavailable, "the event loop has stalled"};
 }
 
 Status Replica::readiness() const {
+  WILCO_TRY(trust_.check_certificate());  // No restart would mend it, so health() passes.
   if (ready_) return health();
   return Error{ErrorCode::kUnavailable, "no replica leads"};
 }

@@ -55,7 +55,8 @@ void add_security_flags(CLI::App& app, Settings& settings) {
   }
 }
 
-void add_limit_flags(CLI::App& app, Options& core) {
+void add_limit_flags(CLI::App& app, Settings& settings) {
+  Options& core = settings.core;
   const auto add_limit = [&](const char* name, std::size_t& limit, const char* help,
                              std::size_t most = 100'000'000) {
     app.add_option(name, limit, help)->check(CLI::Range(std::size_t{1}, most))->capture_default_str();
@@ -67,6 +68,13 @@ void add_limit_flags(CLI::App& app, Options& core) {
             model::kMaxNetsOnWire);
   add_limit("--max-state-mib", core.limits.state_mib,
             "The most memory that all rooms may take, and four times the most for one", 1'000'000);
+  app.add_option("--max-connections", settings.connections, "The most connections to --listen")
+      ->check(CLI::Range(128, 1'000'000))
+      ->capture_default_str();
+  add_limit("--max-calls-per-key", settings.calls_per_key,
+            "The most calls in flight for one key, and the most streams");
+  add_limit("--max-watchers-per-key", settings.watchers_per_key,
+            "The most WatchEvents streams that one key may have of one room, or of all rooms");
   config::add_duration(app, "--session-ttl", core.session_ttl,
                        "How long a session lasts with neither a connection nor word from the game")
       ->default_str("10m");
@@ -78,11 +86,12 @@ void add_limit_flags(CLI::App& app, Options& core) {
 void add_tasks(CLI::App& app, Settings& settings) {
   app.fallthrough()->require_subcommand(0, 1);
   CLI::App* backup = app.add_subcommand("backup", "Write the database to a file, also while control runs");
-  backup->add_option("file", settings.backup_file)->required();
+  backup->add_option("file", settings.backup_file, "Or - for standard output")->required();
   backup->callback([&] { settings.task = Settings::Task::kBackUp; });
   CLI::App* restore = app.add_subcommand("restore", "Fill the database from a backup, with control stopped");
-  restore->add_option("file", settings.backup_file)->required();
-  restore->add_flag("--overwrite", settings.overwrite, "Replace what the database holds");
+  restore->add_option("file", settings.backup_file, "Or - for standard input")->required();
+  restore->add_flag("--overwrite", settings.overwrite,
+                    "Replace what the database holds, but for later bans, mutes, kicks and keys");
   restore->callback([&] { settings.task = Settings::Task::kRestore; });
 }
 
@@ -100,7 +109,7 @@ std::optional<int> parse_settings(int argc, const char* const* argv, Settings& s
       ->check(check_database);
   add_network_flags(app, settings);
   add_security_flags(app, settings);
-  add_limit_flags(app, settings.core);
+  add_limit_flags(app, settings);
   config::add_log_flags(app, settings.log.level, settings.log.format);
   add_tasks(app, settings);
 

@@ -33,6 +33,9 @@ struct Settings {
   std::map<std::string, std::string> own_keys;  // By id; empty where the operator gave none.
   std::optional<model::NetTable> nets;
   Options core{.position_interval = std::chrono::milliseconds(50)};
+  std::size_t connections = 10'000;
+  std::size_t calls_per_key = 20'000;
+  std::size_t watchers_per_key = 256;  // Of one room, or of all.
   telemetry::LogOptions log;
 };
 

@@ -1,16 +1,43 @@
 #include "services/control/app/trust.h"
 
+#include <fmt/chrono.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include "libs/config/credentials.h"
 #include "libs/config/files.h"
 #include "libs/crypto/hash.h"
-#include "services/control/app/certificates.h"
+#include "libs/model/text.h"
+#include "services/control/app/state_dir.h"
 #include "services/control/core/keys.h"
 
 namespace wilco::control {
 namespace {
+
+constexpr std::chrono::days kRenewCertificateAfter{7};
+constexpr std::chrono::days kWarnBeforeExpiry{14};
+
+std::chrono::sys_seconds wall_seconds() {
+  return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+}
+
+Status check_dates(const KeyPair& pair) {
+  if (pair.is_valid_at(wall_seconds())) return {};
+  const bool expired = wall_seconds() >= pair.expires;
+  return Error{
+      ErrorCode::kUnavailable,
+      fmt::format("the certificate {} {:%F %T} UTC", expired ? "expired at" : "is not valid until",
+                  fmt::gmtime((expired ? pair.expires : pair.valid_from).time_since_epoch().count()))};
+}
+
+// A pipe in a file's place would block for ever.
+Result<std::string> read_pem_file(const std::string& path) {
+  std::error_code absent;
+  if (std::filesystem::is_other(path, absent)) return invalid_argument(path + " is not a regular file");
+  const auto text = config::read_small_file(path);
+  WILCO_TRY(text);
+  return std::string(model::trimmed(*text)) + '\n';
+}
 
 std::string this_host() {
   std::array<char, model::kMaxHostBytes + 1> name{};
@@ -25,26 +52,75 @@ Result<Trust> Trust::prepare(const Settings& settings, Identity identity) {
   if (!trust.uses_own_certificate()) {
     trust.ca_ = trust.identity_.ca_certificate;
     WILCO_TRY(trust.renew_certificate());
-    return trust;
+  } else {
+    auto pair = trust.read_own_pair();
+    const auto ca = settings.tls_ca.empty() ? std::string() : config::read_small_file(settings.tls_ca);
+    WILCO_TRY(pair);
+    WILCO_TRY(ca);
+    trust.certificate_->set(*std::move(pair));
+    trust.ca_ = *ca;
+    std::erase(trust.ca_, '\r');
   }
-  const auto certificate = config::read_small_file(settings.tls_certificate);
-  const auto key = config::read_small_file(settings.tls_key);
-  const auto ca = settings.tls_ca.empty() ? std::string() : config::read_small_file(settings.tls_ca);
-  for (const auto* file : {&certificate, &key, &ca}) WILCO_TRY(*file);
-  WILCO_TRY(check_key_pair(*certificate, *key));
-  trust.ca_ = *ca;
-  std::erase(trust.ca_, '\r');
+  trust.keep_up();
   return trust;
 }
 
-// One file holds both, so that they change together.
-std::string Trust::certificate_file() const {
-  return uses_own_certificate() ? settings_->tls_certificate : (settings_->state_dir / "server.pem").string();
+Result<KeyPair> Trust::read_own_pair() const {
+  auto chain = read_pem_file(settings_->tls_certificate);
+  auto key = read_pem_file(settings_->tls_key);
+  WILCO_TRY(chain);
+  WILCO_TRY(key);
+  if (const auto served = certificate_->get(); served && served->chain == *chain && served->key == *key)
+    return *served;
+  return key_pair_from(*std::move(chain), *std::move(key));
 }
 
-std::string Trust::key_file() const {
-  return uses_own_certificate() ? settings_->tls_key : certificate_file();
+void Trust::keep_up() {
+  const Status kept = uses_own_certificate() ? reload_own_pair() : keep_issued_pair();
+  const std::string trouble = kept.ok() ? "" : kept.error().message;
+  if (std::exchange(trouble_, trouble) != trouble && !kept.ok())
+    spdlog::warn("{}; control goes on with the certificate that it has", trouble);
+  warn_of_expiry();
 }
+
+Status Trust::reload_own_pair() const {
+  auto pair = read_own_pair();
+  WILCO_TRY(pair);
+  const auto served = certificate_->get();
+  if (pair->chain == served->chain && pair->key == served->key) return {};
+  if (const Status dates = check_dates(*pair); !dates.ok() && check_certificate().ok())
+    return invalid_argument("in the new --tls-cert, " + dates.error().message);
+  certificate_->set(*std::move(pair));
+  spdlog::info("serving the new certificate in {}", settings_->tls_certificate);
+  return {};
+}
+
+Status Trust::keep_issued_pair() {
+  const bool is_due =
+      wall_seconds() > certificate_->get()->expires - kCertificateLifetime + kRenewCertificateAfter;
+  if (is_due || !check_certificate().ok()) WILCO_TRY(renew_certificate());
+  const auto served = certificate_->get();
+  if (served == on_disk_) return {};
+  WILCO_TRY(config::write_private_file(settings_->state_dir / "server.pem", served->key + served->chain));
+  on_disk_ = served;
+  return {};
+}
+
+// Once for each day that is left.
+void Trust::warn_of_expiry() {
+  const auto left = certificate_->get()->expires - wall_seconds();
+  std::string warning;
+  if (const Status dates = check_certificate(); !dates.ok()) {
+    warning = dates.error().message + ", so callers refuse it";
+  } else if (left < kWarnBeforeExpiry) {
+    warning = fmt::format("the certificate expires within {} days",
+                          std::chrono::ceil<std::chrono::days>(left).count());
+  }
+  if (std::exchange(expiry_warning_, warning) != warning && !warning.empty())
+    spdlog::warn("{}; replace {}", warning, settings_->tls_certificate);
+}
+
+Status Trust::check_certificate() const { return check_dates(*certificate_->get()); }
 
 Result<WallTime> Trust::renew_certificate() const {
   if (uses_own_certificate()) {
@@ -54,8 +130,8 @@ Result<WallTime> Trust::renew_certificate() const {
   std::set<std::string> names{"localhost", "127.0.0.1", "::1", this_host(), peer_address(0).host};
   if (!settings_->listen.is_wildcard()) names.insert(settings_->listen.host);
   for (const model::Address& address : settings_->advertise) names.insert(address.host);
-  WILCO_TRY(config::write_private_file(certificate_file(), issue_certificate(identity_, names)));
-  return WallTime(std::chrono::system_clock::now() + kCertificateLifetime);
+  certificate_->set(issue_certificate(identity_, names));
+  return WallTime(certificate_->get()->expires);
 }
 
 std::string Trust::first_key(const std::string& id) const {
@@ -73,10 +149,10 @@ Status Trust::write_credentials(std::uint16_t port) const {
       spdlog::warn("the credentials files name 127.0.0.1; for other hosts to use them, set --advertise");
   }
   for (const auto& [id, own] : settings_->own_keys) {
-    WILCO_TRY(config::write_private_file(settings_->state_dir / (id + ".yaml"),
-                                         config::to_yaml({addresses, ca_, first_key(id)})));
+    WILCO_TRY(update_private_file(settings_->state_dir / (id + ".yaml"),
+                                  config::to_yaml({addresses, ca_, first_key(id)})));
   }
-  return ca_.empty() ? Status() : config::write_private_file(settings_->state_dir / "ca.pem", ca_);
+  return ca_.empty() ? Status() : update_private_file(settings_->state_dir / "ca.pem", ca_);
 }
 
 model::Address Trust::peer_address(std::uint16_t port) const {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "services/control/app/server_certificate.h"
 #include "services/control/app/settings.h"
-#include "services/control/store/database.h"
 
 namespace wilco::control {
 
@@ -10,9 +10,14 @@ class Trust {
  public:
   static Result<Trust> prepare(const Settings& settings, Identity identity);
 
-  std::string certificate_file() const;
-  std::string key_file() const;
+  const ServerCertificate& certificate() const { return *certificate_; }
   const std::string& ca() const { return ca_; }
+
+  // About twice a second, on one thread. It renews control's certificate when that is due, or takes up the
+  // operator's new files if they are good. Otherwise the last good pair stays, with a warning.
+  void keep_up();
+  // Fails while callers would refuse the certificate for its dates.
+  Status check_certificate() const;
 
   // Returns when the new certificate expires. Refused if the certificate is the operator's own.
   Result<WallTime> renew_certificate() const;
@@ -30,9 +35,18 @@ class Trust {
  private:
   Trust(const Settings& settings, Identity identity) : settings_(&settings), identity_(std::move(identity)) {}
 
+  Result<KeyPair> read_own_pair() const;
+  Status reload_own_pair() const;
+  Status keep_issued_pair();
+  void warn_of_expiry();
+
   const Settings* settings_;
   Identity identity_;
   std::string ca_;
+  std::unique_ptr<ServerCertificate> certificate_ = std::make_unique<ServerCertificate>();
+  std::shared_ptr<const KeyPair> on_disk_;  // Control's own, as last written to server.pem.
+  std::string trouble_;                     // The last that was logged, of each kind.
+  std::string expiry_warning_;
 };
 
 }  // namespace wilco::control

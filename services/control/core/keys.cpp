@@ -69,11 +69,17 @@ Status install_key(World& world, const std::string& id, Role role, std::string_v
                    bool operators_own) {
   const std::string hash = hash_of_secret(secret);
   if (const std::string* holder = find_in(world.state.key_ids_by_hash, hash)) {
-    if (*holder == id) return {};
+    if (*holder == id || world.state.keys.at(*holder).revoked) return {};
     return invalid_argument(fmt::format("the {} key is the same as key {}", id, model::quoted(*holder)));
   }
-  if (operators_own || !world.state.keys.contains(id)) {
-    world.state.put(KeyRecord{.id = id, .role = role, .hash = hash, .created = world.clock.wall});
+  const KeyRecord* found = find_in(world.state.keys, id);
+  if (found != nullptr && !operators_own) return {};
+  KeyRecord replaced = found != nullptr ? *found : KeyRecord{};
+  world.state.put(KeyRecord{.id = id, .role = role, .hash = hash, .created = world.clock.wall});
+  // A revoked secret is remembered, or a start with the old settings would bring it back.
+  if (replaced.revoked) {
+    replaced.id = fmt::format("{}-revoked-{}", id, replaced.hash.substr(0, 8));
+    world.state.put(std::move(replaced));
   }
   return {};
 }

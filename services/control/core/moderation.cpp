@@ -12,8 +12,6 @@
 namespace wilco::control {
 namespace {
 
-// How long a kick is kept, and a mute with no end once its room has expired.
-constexpr std::chrono::days kLapseAfter{30};
 constexpr std::size_t kRestrictionsPerSession = 10;
 constexpr int kExpiriesPerPass = 2000;
 

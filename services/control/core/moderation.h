@@ -4,6 +4,9 @@
 
 namespace wilco::control {
 
+// How long a kick is kept, and a mute with no end once its room has expired.
+inline constexpr std::chrono::days kLapseAfter{30};
+
 // Mutes or bans, in place of any restriction with the same key. Only an operator shortens what another key
 // has imposed. Returns how many sessions that touched.
 Result<std::size_t> impose(World& world, RestrictionRecord restriction);

@@ -6,89 +6,107 @@
 #include <nlohmann/json.hpp>
 
 #include "libs/crypto/base64.h"
-#include "libs/crypto/hash.h"
+#include "libs/model/text.h"
 
 namespace wilco::control {
 namespace {
 
-constexpr int kBackupVersion = 1;
+// The second differs from the first only in having more kinds of record.
+constexpr int kBackupVersion = 2;
 
-// Over lines without their ends, so that a copy which changed those still restores.
-class LineChecksum {
- public:
-  void add(std::string_view line) { digest_ = crypto::sha256({digest_, as_bytes(line)}); }
-  std::string text() const { return crypto::to_base64url(digest_); }
-
- private:
-  crypto::Digest digest_{};
-};
-
-Status read_header(const nlohmann::json& line, Contents& contents) {
-  if (line.at("wilco_backup") != kBackupVersion)
-    return invalid_argument("it was made by a later version of Wilco");
-  contents.term = line.at("term");
-  contents.identity = {line.at("ca_certificate"), line.at("ca_key"), line.at("key_seed")};
-  return {};
-}
-
-void read_entry(const nlohmann::json& line, Contents& contents) {
-  if (line.contains("record")) return contents.rows.push_back({line.at("record"), line.at("body")});
-  contents.audit.push_back({line.at("audit"), WallTime(Duration(line.at("time_ns").get<std::int64_t>())),
-                            line.at("actor"), line.at("action"), line.at("room"), line.at("detail")});
-}
+constexpr std::size_t kLongestHeader = 1 << 20;
+constexpr std::size_t kLongestLine = 256 << 20;
 
 }  // namespace
 
-std::string format_backup(const Contents& contents) {
-  std::string text;
-  LineChecksum checksum;
-  const auto add = [&](const nlohmann::json& object) {
-    const std::string line = object.dump();
-    checksum.add(line);
-    text.append(line).push_back('\n');
-  };
-  const Identity& identity = contents.identity;
-  add({{"wilco_backup", kBackupVersion},
-       {"term", contents.term},
-       {"ca_certificate", identity.ca_certificate},
-       {"ca_key", identity.ca_key},
-       {"key_seed", identity.key_seed}});
-  for (const Row& row : contents.rows) add({{"record", row.name}, {"body", row.body}});
-  for (const AuditEntry& entry : contents.audit) {
-    add({{"audit", entry.id},
-         {"time_ns", entry.time.time_since_epoch().count()},
-         {"actor", entry.actor},
-         {"action", entry.action},
-         {"room", entry.room},
-         {"detail", entry.detail}});
-  }
-  add({{"checksum", checksum.text()}});
-  return text;
+std::string LineChecksum::text() const { return crypto::to_base64url(digest_); }
+
+void BackupWriter::write(std::string line) {
+  checksum_.add(line);
+  line.push_back('\n');
+  output_(line);
 }
 
-Result<Contents> parse_backup(std::istream& input) {
-  Contents contents;
-  LineChecksum checksum;
-  std::size_t number = 1;
-  try {
-    for (std::string text; std::getline(input, text); checksum.add(text), ++number) {
-      if (text.ends_with('\r')) text.pop_back();
-      const nlohmann::json line = nlohmann::json::parse(text);
-      if (number == 1) {
-        WILCO_TRY(read_header(line, contents));
-      } else if (!line.contains("checksum")) {
-        read_entry(line, contents);
-      } else if (line.at("checksum") != checksum.text()) {
-        return invalid_argument("its checksum does not match");
-      } else {
-        WILCO_TRY(state_from(contents.rows));
-        return contents;
-      }
+void BackupWriter::begin(const BackupHeader& header) {
+  write(nlohmann::json{{"wilco_backup", kBackupVersion},
+                       {"term", header.term},
+                       {"ca_certificate", header.identity.ca_certificate},
+                       {"ca_key", header.identity.ca_key},
+                       {"key_seed", header.identity.key_seed}}
+            .dump());
+}
+
+void BackupWriter::add(const Row& row) {
+  if (!model::is_utf8(row.name) || !model::is_utf8(row.body))
+    throw std::runtime_error(fmt::format("the stored record {} is damaged", model::quoted(row.name)));
+  write(nlohmann::json{{"record", row.name}, {"body", row.body}}.dump());
+}
+
+void BackupWriter::add(const AuditEntry& entry) {
+  write(nlohmann::json{{"audit", entry.id},
+                       {"time_ns", entry.time.time_since_epoch().count()},
+                       {"actor", entry.actor},
+                       {"action", entry.action},
+                       {"room", entry.room},
+                       {"detail", entry.detail}}
+            .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+void BackupWriter::end() { write(nlohmann::json{{"checksum", checksum_.text()}}.dump()); }
+
+Error BackupReader::damaged_line() const {
+  return invalid_argument(fmt::format("line {} is cut short, damaged or not from a backup", number_));
+}
+
+// The next that is not blank. std::getline would read a file with no line ends into memory whole.
+Status BackupReader::read_line() {
+  const std::size_t longest = line_.empty() ? kLongestHeader : kLongestLine;
+  std::array<char, 4096> part{};
+  do {
+    ++number_;
+    line_.clear();
+    for (bool more = true; more;) {
+      input_->getline(part.data(), part.size());
+      if (input_->bad()) return invalid_argument("it cannot be read");
+      more = input_->fail() && !input_->eof();
+      line_.append(part.data(), static_cast<std::size_t>(input_->gcount()) - (input_->good() ? 1 : 0));
+      if (line_.size() > longest) return damaged_line();
+      if (more) input_->clear();
     }
+    line_ = std::string(model::trimmed(line_));
+  } while (line_.empty() && !input_->eof());
+  return line_.empty() ? invalid_argument("it is cut short") : Status();
+}
+
+Result<BackupReader> BackupReader::open(std::istream& input) {
+  BackupReader reader(input);
+  WILCO_TRY(reader.read_line());
+  try {
+    const nlohmann::json line = nlohmann::json::parse(reader.line_);
+    if (line.at("wilco_backup").get<int>() > kBackupVersion)
+      return invalid_argument("it was made by a later version of Wilco");
+    reader.header_ = {line.at("term"), {line.at("ca_certificate"), line.at("ca_key"), line.at("key_seed")}};
   } catch (const nlohmann::json::exception&) {  // Its message could quote a secret.
-    return invalid_argument(fmt::format("line {} is cut short, damaged or not from a backup", number));
+    return reader.damaged_line();
   }
-  return invalid_argument("it is cut short");
+  return reader;
+}
+
+Result<BackupReader::Entry> BackupReader::next() {
+  checksum_.add(line_);
+  WILCO_TRY(read_line());
+  try {
+    const nlohmann::json line = nlohmann::json::parse(line_);
+    if (line.contains("record")) return Entry(Row{line.at("record"), line.at("body")});
+    if (line.contains("audit")) {
+      return Entry(AuditEntry{line.at("audit"), WallTime(Duration(line.at("time_ns").get<std::int64_t>())),
+                              line.at("actor"), line.at("action"), line.at("room"), line.at("detail")});
+    }
+    if (line.at("checksum") != checksum_.text()) return invalid_argument("its checksum does not match");
+    return Entry(End{});
+  } catch (const nlohmann::json::exception&) {
+    return damaged_line();
+  }
 }
 
 }  // namespace wilco::control

@@ -2,35 +2,19 @@
 
 #include <memory>
 
-#include "services/control/store/rows.h"
+#include "services/control/store/lineage.h"
+#include "services/control/store/restore.h"
 
 namespace wilco::control {
-
-class Connection;
-
-// What the replicas share, and that never changes.
-struct Identity {
-  std::string ca_certificate;  // PEM.
-  std::string ca_key;          // PEM.
-  std::string key_seed;        // The first admin, game and relay keys are derived from it.
-
-  bool operator==(const Identity&) const = default;
-};
-
-struct AuditEntry {
-  std::int64_t id = 0;  // Given by the database.
-  WallTime time{};
-  std::string actor;
-  std::string action;
-  std::string room;
-  std::string detail;
-
-  bool operator==(const AuditEntry&) const = default;
-};
 
 struct Batch {
   std::vector<Change> changes;
   std::vector<AuditEntry> audit;
+  std::size_t bytes = 0;  // Roughly.
+
+  bool empty() const { return changes.empty() && audit.empty(); }
+  // How long the database may take over it before it counts as unavailable.
+  Duration patience() const;
 };
 
 struct Candidate {
@@ -38,30 +22,28 @@ struct Candidate {
   std::string address;  // Where the other replicas reach it.
 };
 
+// The right to write, which is one row of the database. It is vacant, or held by one replica for one term
+// until a time on the database's own clock. Each win begins a higher term. Every commit renews the row in its
+// own transaction, and fails if the term has changed. So a leader that was frozen or cut off can write
+// nothing once another has won, whatever any replica's clock says: the time decides only how soon another may
+// try.
 struct Lease {
   bool won = false;
   std::uint64_t term = 0;
   std::string address;  // Its holder's.
 };
 
-// All that a database holds.
-struct Contents {
-  std::uint64_t term = 0;
-  Identity identity;
-  std::vector<Row> rows;
-  std::vector<AuditEntry> audit;
-};
-
 inline constexpr std::chrono::milliseconds kLeaseTime{3000};
-inline constexpr std::int64_t kAuditEntriesKept = 1'000'000;
 
-// Blocking calls, each one transaction. After a call has failed, open the database again.
+// Blocking calls, each one transaction. After a call has failed, open the database again. The error is
+// kInternal if the database is damaged, and see is_database_lost().
 class Database {
  public:
-  enum class Use : std::uint8_t { kOwn, kBackUp };  // A backup may read a file that control has open.
-
-  // sqlite://PATH or postgresql://... To own it brings its schema up to date.
-  static Result<std::unique_ptr<Database>> open(const std::string& url, Use use = Use::kOwn);
+  // sqlite://PATH or postgresql://... It brings the schema up to date. Unless the database has come of
+  // `known`, it is refused and left as it is.
+  static Result<std::unique_ptr<Database>> open(const std::string& url, const Lineage& known = {});
+  // Takes no lock and changes no schema, so a running control may have it open.
+  static Result<std::unique_ptr<Database>> open_shared(const std::string& url);
 
   explicit Database(std::unique_ptr<Connection> connection);
   ~Database();
@@ -69,34 +51,51 @@ class Database {
   // Whether other replicas can lead from it.
   bool is_shared() const;
 
+  // The latest seen. Each commit checks that the database has come of it, and so does verify().
+  const Lineage& lineage() const { return lineage_; }
+  Status verify();
+  // Reads all of a SQLite file.
+  Status check_integrity();
+
   // The stored one, which is `proposal` if there was none.
   Result<Identity> identity(const Identity& proposal);
 
   // Wins if the lease is free, has run out or is the candidate's own, with a new term above `above`.
   Result<Lease> acquire(const Candidate& candidate, std::uint64_t above = 0);
+  // Gives a new leader more time to load.
+  Status extend(std::uint64_t term);
   // Renews the lease and writes the batch, synced to disk. If `term` has ended: kFailedPrecondition.
   Status commit(std::uint64_t term, const Batch& batch);
   Status release(std::uint64_t term);
   // Registers this replica, and returns the others that were seen in the last minute.
   Result<std::vector<std::string>> meet_replicas(const std::string& address);
 
-  Result<std::vector<Row>> load();
+  // For the lease's holder. `progress` is called for each record.
+  Result<State> load(const std::function<void()>& progress = [] {});
   // Newest first, below the id `before`. An empty room is all.
   Result<std::vector<AuditEntry>> audit(const std::string& room, std::int64_t before, std::size_t count);
 
-  Result<Contents> dump();
-  // Refuses while a replica leads and, without `overwrite`, a database that has been used.
-  Status restore(const Contents& contents, bool overwrite);
+  struct BackedUp {
+    std::size_t records = 0;
+    std::size_t audit_entries = 0;
+  };
+  // One consistent snapshot.
+  Result<BackedUp> back_up(BackupWriter& backup);
+  // All or nothing. Refuses while a replica leads and, without `overwrite`, a database that has been used.
+  Result<Restored> restore(BackupReader& backup, bool overwrite);
 
  private:
-  std::vector<Row> read_rows();
-  std::vector<AuditEntry> read_audit(const std::string& room, std::int64_t before, std::size_t count);
+  Status prepare(const Lineage& known);
+  Lineage read_lineage(bool has_progress = true);
+  Status check_lineage();
+  bool renew(std::uint64_t term, std::chrono::milliseconds time);
+  Status write(std::uint64_t term, const Batch& batch);
+  Result<Restored> replace_contents(BackupReader& backup, bool overwrite);
   Identity read_identity();
   void write_identity(const Identity& identity);
-  void write_rows(const std::vector<std::string>& names_and_bodies);
-  void append_audit(const std::vector<AuditEntry>& entries);
 
   std::unique_ptr<Connection> connection_;
+  Lineage lineage_;
 };
 
 }  // namespace wilco::control

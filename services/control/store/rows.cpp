@@ -10,11 +10,6 @@
 namespace wilco::control {
 namespace {
 
-// In the order of Record's alternatives.
-constexpr std::array<std::string_view, std::variant_size_v<Record>> kKinds{
-    "settings", "secret",     "key",       "relay",       "room",      "formation",
-    "session",  "membership", "expulsion", "restriction", "departure", "write_count"};
-
 std::string ids_of(const SettingsRecord& /*record*/) { return {}; }
 std::string ids_of(const model::ClusterSecret& record) { return std::to_string(record.id); }
 std::string ids_of(const KeyRecord& record) { return record.id; }
@@ -52,23 +47,14 @@ bool is_consistent(const State& state, const Record& record) {
   return relay == nullptr || !relay->workers.empty();
 }
 
-bool load_row(State& state, std::size_t kind, const Row& row) {
-  try {
-    Record record = blank_record(kind);
-    const nlohmann::json json = nlohmann::json::parse(row.body);
-    std::visit([&](auto& value) { stored::JsonReader::read(json, value); }, record);
-    if (name_of(record) != row.name || !is_consistent(state, record)) return false;
-    state.load(std::move(record));
-    return true;
-  } catch (const std::exception&) {  // Its message could quote a secret.
-    return false;
-  }
+Error damaged_row(const Row& row) {
+  return {ErrorCode::kInternal, fmt::format("the stored record {} is damaged", model::quoted(row.name))};
 }
 
 }  // namespace
 
 std::string name_of(const Record& record) {
-  return fmt::format("{}\t{}", kKinds.at(record.index()),
+  return fmt::format("{}\t{}", kRecordKinds.at(record.index()),
                      std::visit([](const auto& value) { return ids_of(value); }, record));
 }
 
@@ -76,23 +62,43 @@ std::string body_of(const Record& record) {
   return std::visit([](auto copy) { return stored::JsonWriter::write(copy).dump(); }, record);
 }
 
+std::size_t kind_of(std::string_view name) {
+  return std::ranges::find(kRecordKinds, name.substr(0, name.find('\t'))) - kRecordKinds.begin();
+}
+
+std::string_view first_id_of(std::string_view name) {
+  name.remove_prefix(name.find('\t') + 1);
+  return name.substr(0, name.find('\t'));
+}
+
+Result<Record> record_from(const Row& row) {
+  try {
+    Record record = blank_record(kind_of(row.name));
+    const nlohmann::json json = nlohmann::json::parse(row.body);
+    std::visit([&](auto& value) { stored::JsonReader::read(json, value); }, record);
+    if (name_of(record) != row.name) return damaged_row(row);
+    return record;
+  } catch (const std::exception&) {  // Its message could quote a secret.
+    return damaged_row(row);
+  }
+}
+
+Status load_row(State& state, const Row& row) {
+  auto record = record_from(row);
+  WILCO_TRY(record);
+  if (!is_consistent(state, *record)) return damaged_row(row);
+  try {
+    state.load(*std::move(record));
+  } catch (const std::out_of_range&) {  // Its room is not there.
+    return damaged_row(row);
+  }
+  return {};
+}
+
 Result<State> state_from(std::vector<Row> rows) {
-  const auto damaged = [](const Row& row) {
-    return Error{ErrorCode::kInternal,
-                 fmt::format("the stored record {} is damaged", model::quoted(row.name))};
-  };
-  std::array<std::vector<Row*>, kKinds.size()> by_kind;
-  for (Row& row : rows) {
-    const auto* kind = std::ranges::find(kKinds, std::string_view(row.name).substr(0, row.name.find('\t')));
-    if (kind == kKinds.end()) return damaged(row);
-    by_kind.at(kind - kKinds.begin()).push_back(&row);
-  }
+  std::ranges::sort(rows, {}, [](const Row& row) { return kind_of(row.name); });
   State state;
-  for (std::size_t kind = 0; kind < kKinds.size(); ++kind) {
-    for (Row* row : by_kind.at(kind)) {
-      if (!load_row(state, kind, *row)) return damaged(*row);
-    }
-  }
+  for (const Row& row : rows) WILCO_TRY(load_row(state, row));
   return state;
 }
 

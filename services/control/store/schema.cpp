@@ -2,9 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "services/control/store/connection.h"
 
 namespace wilco::control {
+namespace {
+
+// What earlier releases can ignore. It does not raise the version, so they go on running beside this one.
+constexpr std::array kAdditions{
+    "CREATE TABLE IF NOT EXISTS wilco_extra_records (name TEXT PRIMARY KEY, body TEXT NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS wilco_progress (id INTEGER PRIMARY KEY, restored_ms BIGINT NOT NULL,"
+    " commits BIGINT NOT NULL, audit_last_id BIGINT NOT NULL, audit_bytes BIGINT NOT NULL)",
+    "INSERT INTO wilco_progress SELECT 1, 0, 0, 0, 0 WHERE NOT EXISTS (SELECT 1 FROM wilco_progress)",
+};
+
+}  // namespace
 
 std::span<const Migration> migrations() {
   static const std::vector<Migration> steps{
@@ -24,25 +37,28 @@ std::span<const Migration> migrations() {
   return steps;
 }
 
-void migrate(Connection& connection, std::span<const Migration> steps, bool may_upgrade) {
-  soci::session& sql = connection.sql;
-  connection.begin_migration();
-  sql << "CREATE TABLE IF NOT EXISTS wilco_schema (version INTEGER PRIMARY KEY)";
+std::size_t schema_version(Connection& connection, std::span<const Migration> steps) {
+  if (!connection.has_table("wilco_schema")) return 0;
   int version = 0;
-  sql << "SELECT COALESCE(MAX(version), 0) FROM wilco_schema", soci::into(version);
+  connection.sql << "SELECT COALESCE(MAX(version), 0) FROM wilco_schema", soci::into(version);
   if (static_cast<std::size_t>(version) > steps.size()) {
     throw std::runtime_error(
         fmt::format("its schema is version {}, and this wilco-control knows only up to {}; run a newer one",
                     version, steps.size()));
   }
-  if (!may_upgrade && version != 0 && static_cast<std::size_t>(version) < steps.size()) {
-    throw std::runtime_error(
-        fmt::format("its schema is version {}; use the wilco-control that runs on it", version));
-  }
+  return version;
+}
+
+void migrate(Connection& connection, std::span<const Migration> steps) {
+  soci::session& sql = connection.sql;
+  connection.begin_migration();
+  sql << "CREATE TABLE IF NOT EXISTS wilco_schema (version INTEGER PRIMARY KEY)";
+  std::size_t version = schema_version(connection, steps);
   for (const Migration& step : steps.subspan(version)) {
     for (const char* statement : step) sql << statement;
     sql << "INSERT INTO wilco_schema VALUES (" << ++version << ")";
   }
+  for (const char* statement : kAdditions) sql << statement;
   sql << "COMMIT";
 }
 

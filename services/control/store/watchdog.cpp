@@ -2,18 +2,15 @@
 
 #include <fcntl.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <condition_variable>
 #include <mutex>
+#include <system_error>
 
 namespace wilco::control {
 
-Watchdog::Watchdog(int socket) : socket_(fcntl(socket, F_DUPFD_CLOEXEC, 0)) {}
-
-Watchdog::~Watchdog() {
-  thread_ = {};
-  close(socket_);
+Watchdog::Watchdog(int socket) : socket_(fcntl(socket, F_DUPFD_CLOEXEC, 0)) {
+  if (!socket_) throw std::system_error(errno, std::generic_category());
 }
 
 void Watchdog::watch(const std::stop_token& stop) {
@@ -25,7 +22,7 @@ void Watchdog::watch(const std::stop_token& stop) {
       return;
   }
   has_fired_ = true;
-  shutdown(socket_, SHUT_RDWR);
+  shutdown(socket_.get(), SHUT_RDWR);
 }
 
 }  // namespace wilco::control

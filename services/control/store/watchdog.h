@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "libs/model/basics.h"
+#include "libs/posix/descriptor.h"
 
 namespace wilco::control {
 
@@ -12,7 +13,6 @@ namespace wilco::control {
 class Watchdog {
  public:
   explicit Watchdog(int socket);
-  ~Watchdog();
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
 
@@ -23,7 +23,7 @@ class Watchdog {
  private:
   void watch(const std::stop_token& stop);
 
-  const int socket_;  // A duplicate, since libpq closes its own when it likes.
+  const posix::Descriptor socket_;  // A duplicate, since libpq closes its own when it likes.
   std::atomic<Time> deadline_ = kNever;
   std::atomic<bool> has_fired_ = false;
   std::jthread thread_{[this](const std::stop_token& stop) { watch(stop); }};

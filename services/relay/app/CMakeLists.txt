@@ -1,2 +1,2 @@
 wilco_skip_if_client_only()
-wilco_program(wilco-relay wilco_relay_worker wilco_relay_control_link wilco_config wilco_telemetry spdlog::spdlog)
+wilco_program(wilco-relay wilco_relay_worker wilco_relay_control_link wilco_config wilco_rpc wilco_telemetry spdlog::spdlog)

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "libs/loop/descriptors.h"
+#include "libs/rpc/library_logs.h"
 #include "libs/telemetry/http_server.h"
 #include "services/relay/app/metrics.h"
 #include "services/relay/control_link/drain_deadline.h"
@@ -38,7 +39,7 @@ void serve(Relay& relay, std::optional<Duration> drain_timeout) {
 }
 
 Status run(const Options& options) {
-  std::signal(SIGPIPE, SIG_IGN);
+  rpc::redirect_library_logs(telemetry::log_from_library);
   loop::raise_descriptor_limit();
   const auto started = Relay::start(options);
   WILCO_TRY(started);

@@ -45,6 +45,20 @@ class Postgres:
     def crash(self):
         self._run("pg_ctl", "stop", "--mode", "immediate")
 
+    def sql(self, *statements, database="postgres"):
+        """Returns what they print."""
+        commands = [f"--command={statement}" for statement in statements]
+        return subprocess.run([self._bin / "psql", "-XAtq", *commands, self.url_of(database)],
+                              check=True, capture_output=True, text=True).stdout.strip()
+
+    def url_of(self, database):
+        return f"{self.url.rsplit('/', 1)[0]}/{database}"
+
+    def restart_as_standby(self):
+        self.crash()
+        (self._folder / "data/standby.signal").touch()
+        self.start()
+
     def _run(self, program, *arguments):
         # Not subprocess's user=, which needs a real fork: gRPC's threads do not survive one.
         as_owner = ["runuser", "-u", self._user, "--"] if self._user else []

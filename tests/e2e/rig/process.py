@@ -74,6 +74,12 @@ class Process:
     def log(self):
         return self.log_path.read_text(errors="replace")
 
+    @property
+    def peak_mib(self):
+        """The most memory that it has had resident."""
+        status = Path(f"/proc/{self.popen.pid}/status").read_text()
+        return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
     def send_signal(self, number):
         self.popen.send_signal(number)
 

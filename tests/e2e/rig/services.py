@@ -1,6 +1,7 @@
 import http.client
+import subprocess
 
-from .process import BIN, Process, free_port, wait_until
+from .process import BIN, PATIENCE, Process, clean_environment, free_port, wait_until
 
 
 class Service(Process):
@@ -52,6 +53,11 @@ class Control(Service):
 
     def credentials(self, role="admin"):
         return self.state_dir / f"{role}.yaml"
+
+    def maintain(self, *arguments, **options):
+        """Runs `backup` or `restore` with this control's settings, and returns the CompletedProcess."""
+        return subprocess.run([*self.command, *map(str, arguments)], capture_output=True, text=True,
+                              env=clean_environment(), timeout=2 * PATIENCE, **options)
 
 
 class Relay(Service):

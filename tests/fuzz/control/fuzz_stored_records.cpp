@@ -3,12 +3,17 @@
 #include <sstream>
 
 #include "services/control/store/backup.h"
+#include "services/control/store/lineage.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace wilco::control;
   const std::string text(wilco::as_text({data, size}));
   std::istringstream backup(text);
-  std::ignore = parse_backup(backup);
+  if (auto reader = BackupReader::open(backup); reader.ok()) {
+    for (auto entry = reader->next(); entry.ok() && !std::holds_alternative<BackupReader::End>(*entry);)
+      entry = reader->next();
+  }
+  std::ignore = parse_lineage(text);
 
   // A checksum guards the rows of a backup, so these are tried directly: the input is each kind's last key.
   const std::vector<Record> records{

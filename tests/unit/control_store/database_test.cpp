@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "libs/crypto/random.h"
-#include "services/control/store/backup.h"
 #include "services/control/store/connection.h"
+#include "services/control/store/database.h"
 #include "services/control/store/schema.h"
 
 namespace {
@@ -78,6 +78,44 @@ std::vector<Row> rows_for(const std::vector<Record>& records) {
   return rows;
 }
 
+struct Contents {
+  BackupHeader header;
+  std::vector<Row> rows;
+  std::vector<AuditEntry> audit;
+};
+
+std::string format_backup(const Contents& contents) {
+  std::string text;
+  BackupWriter writer([&](std::string_view line) { text += line; });
+  writer.begin(contents.header);
+  for (const Row& row : contents.rows) writer.add(row);
+  for (const AuditEntry& entry : contents.audit) writer.add(entry);
+  writer.end();
+  return text;
+}
+
+Result<Contents> parse_backup(const std::string& text) {
+  std::istringstream input(text);
+  auto reader = BackupReader::open(input);
+  WILCO_TRY(reader);
+  for (Contents contents{reader->header()};;) {
+    const auto entry = reader->next();
+    WILCO_TRY(entry);
+    if (const auto* row = std::get_if<Row>(&*entry)) contents.rows.push_back(*row);
+    if (const auto* audited = std::get_if<AuditEntry>(&*entry)) contents.audit.push_back(*audited);
+    if (std::holds_alternative<BackupReader::End>(*entry)) return contents;
+  }
+}
+
+Result<Restored> restore_into(Database& database, const std::string& text, bool overwrite) {
+  std::istringstream input(text);
+  auto reader = BackupReader::open(input);
+  WILCO_TRY(reader);
+  return database.restore(*reader, overwrite);
+}
+
+const Identity kIdentity{"ca", "key", "seed"};
+
 // Each test has a file, or a PostgreSQL schema, of its own.
 class Stored : public ::testing::TestWithParam<std::string> {
  protected:
@@ -106,6 +144,24 @@ class Stored : public ::testing::TestWithParam<std::string> {
     database = *std::move(opened);
   }
   std::uint64_t lead() { return database->acquire({"me", "here:1"})->term; }
+  // As control begins.
+  std::uint64_t found_cluster() {
+    EXPECT_EQ(*database->identity(kIdentity), kIdentity);
+    return lead();
+  }
+  std::string backup() {
+    std::string text;
+    BackupWriter writer([&](std::string_view line) { text += line; });
+    EXPECT_EQ(failure(database->back_up(writer)), "none");
+    return text;
+  }
+  Contents dump() { return *parse_backup(backup()); }
+  void run_sql(const std::string& statement) { Connection(url, false).sql << statement; }
+  std::int64_t number_from(const std::string& query) {
+    long long number = 0;
+    Connection(url, false).sql << query, soci::into(number);
+    return number;
+  }
 
   std::filesystem::path folder;
   std::string url;
@@ -115,7 +171,7 @@ class Stored : public ::testing::TestWithParam<std::string> {
 TEST_P(Stored, EveryKindOfRecordComesBackAsItWent) {
   ASSERT_EQ(failure(database->commit(lead(), putting(every_kind()))), "none");
   reopen();
-  const auto state = state_from(*database->load());
+  const auto state = database->load();
   ASSERT_EQ(failure(state), "none");
   const Room& room = state->rooms.at(kHostile);
   EXPECT_EQ(room.sessions.at("ann").session, std::get<SessionRecord>(every_kind()[6]).session);
@@ -131,13 +187,13 @@ TEST_P(Stored, TheLastChangeOfALargeBatchWins) {
   Batch batch;
   for (int i = 0; i < 750; ++i)
     batch.changes.push_back({RoomRecord{std::to_string(i % 250), std::to_string(i)}});
-  const std::uint64_t term = lead();
+  const std::uint64_t term = found_cluster();
   ASSERT_TRUE(database->commit(term, batch).ok());
-  EXPECT_EQ(state_from(*database->load())->rooms.at("249").record.region, "749");
+  EXPECT_EQ(database->load()->rooms.at("249").record.region, "749");
   for (Change& change : batch.changes) change.erased = true;
   batch.changes.push_back({RoomRecord{"7"}});
   ASSERT_TRUE(database->commit(term, batch).ok());
-  EXPECT_THAT(*database->load(), UnorderedElementsAreArray(rows_for({RoomRecord{"7"}})));
+  EXPECT_THAT(dump().rows, UnorderedElementsAreArray(rows_for({RoomRecord{"7"}})));
 }
 
 TEST_P(Stored, EachCommitIsSynced) {
@@ -156,12 +212,12 @@ TEST_P(Stored, EachCommitIsSynced) {
 }
 
 TEST_P(Stored, AnEndedTermWritesNothing) {
-  const std::uint64_t old_term = lead();
+  const std::uint64_t old_term = found_cluster();
   EXPECT_EQ(database->acquire({"me", "here:1"}, 40)->term, 41);
   Batch batch = putting({RoomRecord{"r"}});
   batch.audit.push_back({.actor = "admin"});
   EXPECT_THAT(failure(database->commit(old_term, batch)), HasSubstr("another replica"));
-  EXPECT_THAT(*database->load(), IsEmpty());
+  EXPECT_THAT(dump().rows, IsEmpty());
   EXPECT_THAT(*database->audit("", 100, 10), IsEmpty());
 }
 
@@ -176,7 +232,7 @@ TEST_P(Stored, OnlyOneLeads) {
   const Lease lost = *(*rival)->acquire({"rival", "there:1"});
   EXPECT_FALSE(lost.won);
   EXPECT_EQ(lost.address, "here:1");
-  EXPECT_THAT(failure((*rival)->restore({}, true)), HasSubstr("stop every replica"));
+  EXPECT_THAT(failure(restore_into(**rival, format_backup({}), true)), HasSubstr("stop every replica"));
   ASSERT_TRUE(database->release(term).ok());
   EXPECT_EQ((*rival)->acquire({"rival", "there:1"})->term, term + 1);
   EXPECT_THAT(*database->meet_replicas("here:1"), IsEmpty());
@@ -212,7 +268,7 @@ TEST_P(Stored, AMigrationIsAllOrNothingAndANewerSchemaIsRefused) {
   steps.back().pop_back();
   run();
   run();
-  EXPECT_EQ(database->load()->size(), 1);
+  EXPECT_EQ(database->load()->rooms.size(), 1);
   database.reset();
   EXPECT_THAT(failure(Database::open(url)), HasSubstr("run a newer one"));
 }
@@ -220,17 +276,129 @@ TEST_P(Stored, AMigrationIsAllOrNothingAndANewerSchemaIsRefused) {
 // The file pins the first released format, of backups and of records alike.
 TEST_P(Stored, AFirstVersionBackupRestoresAndRaisesTheTerm) {
   std::ifstream file(TEST_FOLDER "/version-1.backup");
-  const auto contents = parse_backup(file);
+  const std::string text(std::istreambuf_iterator<char>(file), {});
+  const auto contents = parse_backup(text);
   ASSERT_EQ(failure(contents), "none");
-  ASSERT_EQ(failure(database->restore(*contents, false)), "none");
-  EXPECT_THAT(failure(database->restore(*contents, false)), HasSubstr("--overwrite"));
-  EXPECT_GT(lead(), contents->term + 1000);
-  const Contents dumped = *database->dump();
-  EXPECT_EQ(dumped.identity, contents->identity);
+  ASSERT_EQ(failure(restore_into(*database, text, false)), "none");
+  EXPECT_THAT(failure(restore_into(*database, text, false)), HasSubstr("--overwrite"));
+  EXPECT_GT(lead(), contents->header.term + 1000);
+  const Contents dumped = dump();
+  EXPECT_EQ(dumped.header.identity, contents->header.identity);
   EXPECT_EQ(dumped.audit, contents->audit);
-  EXPECT_EQ(state_from(dumped.rows)->rooms.at(kHostile).sessions.at("ann").session,
+  EXPECT_EQ(database->load()->rooms.at(kHostile).sessions.at("ann").session,
             std::get<SessionRecord>(every_kind()[6]).session);
-  EXPECT_THAT(dumped.rows, UnorderedElementsAreArray(rows_for(every_kind())));
+  std::vector<Record> records;
+  records.reserve(dumped.rows.size());
+  for (const Row& row : dumped.rows) records.push_back(*record_from(row));
+  EXPECT_THAT(rows_for(records), UnorderedElementsAreArray(rows_for(every_kind())));
+}
+
+TEST_P(Stored, AFirstVersionDatabaseOpensWholeAndKeepsItsVersion) {
+  Batch batch = putting(every_kind());
+  batch.audit = {{.detail = "12345"}};
+  ASSERT_TRUE(database->commit(found_cluster(), batch).ok());
+  database.reset();
+  run_sql("DROP TABLE wilco_extra_records");
+  run_sql("DROP TABLE wilco_progress");
+  database = *Database::open_shared(url);
+  EXPECT_THAT(dump().rows, UnorderedElementsAreArray(rows_for(every_kind())));
+  reopen();
+  EXPECT_EQ(database->load()->sessions.size(), 1);
+  EXPECT_EQ(number_from("SELECT audit_bytes FROM wilco_progress"), 5);
+  EXPECT_EQ(number_from("SELECT MAX(version) FROM wilco_schema"), 1);
+}
+
+TEST_P(Stored, LaterKindsOfRecordAreKeptApartAndGoWithTheirRoom) {
+  const std::vector<Record> records{RoomRecord{"r"}, DepartureRecord{"r", "ann", "red"},
+                                    WriteCountRecord{"r", "server-1", 7}};
+  ASSERT_TRUE(database->commit(found_cluster(), putting(records)).ok());
+  EXPECT_EQ(number_from("SELECT COUNT(*) FROM wilco_records"), 1) << "0.2.0 would refuse the others";
+  EXPECT_THAT(dump().rows, UnorderedElementsAreArray(rows_for(records)));
+  EXPECT_EQ(database->load()->rooms.at("r").write_counts.at("server-1").count, 7);
+
+  run_sql("DELETE FROM wilco_records");
+  EXPECT_EQ(failure(database->load()), "none");
+  EXPECT_THAT(dump().rows, IsEmpty());
+  run_sql("INSERT INTO wilco_records VALUES ('novelty', '{}')");
+  EXPECT_THAT(failure(database->load()), HasSubstr("\"novelty\" is damaged"));
+}
+
+TEST_P(Stored, ADatabaseThatHasNotComeOfTheKnownOneTakesNoWrite) {
+  const std::uint64_t term = found_cluster();
+  ASSERT_TRUE(database->commit(term, putting({RoomRecord{"r"}})).ok());
+  ASSERT_TRUE(database->verify().ok());
+  const Lineage known = database->lineage();
+  EXPECT_EQ(parse_lineage(format_lineage(known)), known);
+  const auto expect_refused = [&](const char* change, const char* cause, const char* undo) {
+    run_sql(change);
+    EXPECT_THAT(failure(database->commit(term, putting({RoomRecord{"late"}}))), HasSubstr(cause));
+    database.reset();
+    EXPECT_THAT(failure(Database::open(url, known)), HasSubstr(cause));
+    run_sql(undo);
+    auto opened = Database::open(url, known);
+    ASSERT_EQ(failure(opened), "none");
+    database = *std::move(opened);
+  };
+  expect_refused("UPDATE wilco_progress SET commits = 0", "rolled back",
+                 "UPDATE wilco_progress SET commits = 1");
+  expect_refused("UPDATE wilco_lease SET term = 0", "rolled back", "UPDATE wilco_lease SET term = 1");
+  expect_refused("UPDATE wilco_identity SET ca_certificate = 'x'", "another cluster's",
+                 "UPDATE wilco_identity SET ca_certificate = 'ca'");
+  expect_refused("DELETE FROM wilco_records", "emptied",
+                 "INSERT INTO wilco_records VALUES ('settings\t', '{}')");
+  EXPECT_THAT(database->load()->rooms, IsEmpty());
+}
+
+TEST_P(Stored, ARestoreKeepsLaterModerationAndKeys) {
+  const auto at = [](int seconds) { return WallTime(std::chrono::seconds(seconds)); };
+  const RestrictionKey ban{Sanction::kBan, "r", "eve"};
+  const RestrictionKey mute{Sanction::kMute, "", "eve"};
+  const std::uint64_t term = found_cluster();
+  ASSERT_TRUE(database
+                  ->commit(term, putting({RoomRecord{"r"}, RestrictionRecord{ban, at(50), "", "", at(1)},
+                                          KeyRecord{.id = "revoked", .hash = "a"},
+                                          KeyRecord{.id = "replaced", .hash = "b"}}))
+                  .ok());
+  const std::string old = backup();
+  Batch later =
+      putting({RoomRecord{"new"}, RestrictionRecord{ban, kForever, "", "", at(2)}, RestrictionRecord{mute},
+               ExpulsionRecord{"r", "mal", {.reason = model::CloseReason::kKicked}, at(3), false},
+               KeyRecord{.id = "revoked", .hash = "a", .revoked = true},
+               KeyRecord{.id = "replaced", .hash = "c", .created = at(2)}, model::ClusterSecret{2}});
+  later.audit = {{.action = "BanPlayer"}};
+  ASSERT_TRUE(database->commit(term, later).ok());
+  ASSERT_TRUE(database->release(term).ok());
+  const Lineage known = database->lineage();
+
+  EXPECT_EQ(failure(restore_into(*database, old.substr(0, old.rfind('{')), true)), "it is cut short");
+  EXPECT_TRUE(database->load()->rooms.contains("new"));
+  const auto restored = restore_into(*database, old, true);
+  ASSERT_EQ(failure(restored), "none");
+  EXPECT_EQ(restored->restrictions_kept, 3);
+  EXPECT_EQ(restored->keys_kept, 2);
+  EXPECT_EQ(failure(check_descent(database->lineage(), known)), "none");
+  const auto state = database->load();
+  EXPECT_FALSE(state->rooms.contains("new"));
+  EXPECT_EQ(state->restrictions.at(ban).until, kForever);
+  EXPECT_TRUE(state->restrictions.contains(mute));
+  EXPECT_TRUE(state->restrictions.contains({Sanction::kKick, "r", "mal"}));
+  EXPECT_TRUE(state->keys.at("revoked").revoked);
+  EXPECT_EQ(state->keys.at("replaced").hash, "c");
+  EXPECT_TRUE(state->secrets.contains(2));
+  EXPECT_EQ(dump().audit.size(), 1);
+}
+
+TEST_P(Stored, TheAuditLogDropsItsOldestPastEitherBound) {
+  const std::uint64_t term = found_cluster();
+  const std::vector<AuditEntry> ten(10, {.detail = std::string(1000, 'x')});
+  ASSERT_TRUE(database->commit(term, {.audit = ten}).ok());
+  run_sql("UPDATE wilco_progress SET audit_bytes = " + std::to_string(kAuditBytesKept - 7000));
+  ASSERT_TRUE(database->commit(term, {.audit = ten}).ok());
+  EXPECT_EQ(dump().audit.front().id, 4);
+
+  run_sql("UPDATE wilco_audit SET id = " + std::to_string(kAuditEntriesKept) + " WHERE id = 20");
+  ASSERT_TRUE(database->commit(term, {.audit = ten}).ok());
+  EXPECT_EQ(dump().audit.front().id, 11);
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Stored, ::testing::Values("sqlite", "postgresql"),
@@ -238,14 +406,17 @@ INSTANTIATE_TEST_SUITE_P(On, Stored, ::testing::Values("sqlite", "postgresql"),
 
 TEST(Backups, DamageIsRefused) {
   const std::string good =
-      format_backup({3, {"ca", "key", "seed"}, rows_for(every_kind()), {{1, {}, "admin", "A", "r", "{}"}}});
-  const auto parsed = [](const std::string& text) {
-    std::istringstream input(text);
-    return failure(parse_backup(input));
-  };
+      format_backup({{3, kIdentity}, rows_for(every_kind()), {{1, {}, "admin", "A", "r", "{}"}}});
+  const auto parsed = [](const std::string& text) { return failure(parse_backup(text)); };
   EXPECT_EQ(parsed(good), "none");
   EXPECT_EQ(parsed(good.substr(0, good.rfind("{\"checksum"))), "it is cut short");
   EXPECT_EQ(parsed(std::string(good).replace(good.find("viper"), 1, "w")), "its checksum does not match");
+  std::string edited = "\xEF\xBB\xBF";
+  for (const char c : good) edited += c == '\n' ? "\r\n\r\n" : std::string{c};
+  EXPECT_EQ(parsed(edited), "none");
+  EXPECT_EQ(parsed(good.substr(0, good.size() - 1)), "none");
+  for (std::size_t size = 4000; size < 4200; ++size)
+    EXPECT_EQ(parsed(format_backup({.rows = {{"long", std::string(size, 'x')}}})), "none") << size;
   EXPECT_EQ(parsed("nets: []\n"), "line 1 is cut short, damaged or not from a backup");
 }
 
@@ -256,7 +427,8 @@ TEST(Rows, ADamagedOrOrphanedOneIsNamed) {
 
 TEST(Urls, APasswordIsNeverQuoted) {
   for (const char* url : {"postgresql://u:hunter2@[bad/x", "postgresql://u:hunter2@/x?host=/nonexistent",
-                          "mysql://u:hunter2@h/x"}) {
+                          "postgresql://u:p@hunter2@h:1/x?hostaddr=127.0.0.1",
+                          "postgresql://u:hunter2/p@h/x?host=/nonexistent", "mysql://u:hunter2@h/x"}) {
     EXPECT_THAT(failure(Database::open(url)),
                 ::testing::AllOf(HasSubstr("database"), ::testing::Not(HasSubstr("hunter2"))));
   }

@@ -178,7 +178,7 @@ def test_a_c_program_linked_against_it_talks_with_todays_bot(cluster, game, spee
                          "--text", "Go forward")
     assert listener.wait() == 0
     heard = game.printed(listener)
-    assert heard["subtitle"] == "[Team] Viper 1: Go forward" and float(heard["peak"]) > 0.02
+    assert heard["subtitle"] == "[team] Viper 1: Go forward" and float(heard["peak"]) > 0.02
     assert int(heard["received"]) == talker.stats()["frames_sent"]
 
 

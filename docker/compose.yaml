@@ -1,4 +1,4 @@
-# Control, two relays, Prometheus and Grafana on one host. docs/deploying.md has the steps.
+# Control, two relays, Prometheus and Grafana on one host. docs/operators/one-host.md has the steps.
 #   WILCO_HOST          the address that players are given (default: 127.0.0.1, which suits only this machine)
 #   WILCO_CONTROL_HOST  the address of this host on which game servers reach control (default: 127.0.0.1)
 #   WILCO_RELAY_FILE    the relays' credentials, in control's state folder (default: relay.yaml)

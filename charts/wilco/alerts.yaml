@@ -1,4 +1,4 @@
-# Prometheus rules. Each has an entry in docs/runbook.md, and cases in tests/deploy/alert_cases.yaml.
+# Prometheus rules. Each has an entry in docs/operators/runbook.md, and cases in tests/deploy/alert_cases.yaml.
 # Every selector begins with the job: the chart puts its release's `fleet` label in front of that.
 groups:
   - name: wilco-control
@@ -12,14 +12,14 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No control replica leads, so nobody new can be admitted.
-          runbook: docs/runbook.md#wilconoleader
+          runbook: docs/operators/runbook.md#wilconoleader
       - alert: WilcoDatabaseDown
         expr: wilco_control_database_up{job="wilco-control"} == 0
         for: 1m
         labels: {severity: critical}
         annotations:
           summary: Control cannot use its database, so admissions and mutes fail.
-          runbook: docs/runbook.md#wilcodatabasedown
+          runbook: docs/operators/runbook.md#wilcodatabasedown
       - alert: WilcoSlowCommits
         expr: |
           histogram_quantile(0.9, sum by (fleet, le) (rate(wilco_control_commit_seconds_bucket{job="wilco-control"}[5m]))) > 0.1
@@ -27,7 +27,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: One commit in ten takes over 100 ms.
-          runbook: docs/runbook.md#wilcoslowcommits
+          runbook: docs/operators/runbook.md#wilcoslowcommits
       - alert: WilcoCallsFailing
         expr: |
           sum by (fleet) (rate(wilco_control_calls_total{job="wilco-control", code=~"INTERNAL|UNAVAILABLE|RESOURCE_EXHAUSTED"}[5m]))
@@ -36,14 +36,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Over 5% of calls to control fail on its side, or at a limit.
-          runbook: docs/runbook.md#wilcocallsfailing
+          runbook: docs/operators/runbook.md#wilcocallsfailing
       - alert: WilcoWritesPending
         expr: sum by (fleet) (rate(wilco_control_pending_writes_total{job="wilco-control"}[5m])) > 0
         for: 10m
         labels: {severity: warning}
         annotations:
           summary: Relays keep failing to confirm writes, so mutes and kicks may not hold yet.
-          runbook: docs/runbook.md#wilcowritespending
+          runbook: docs/operators/runbook.md#wilcowritespending
 
   - name: wilco-fleet
     rules:
@@ -53,14 +53,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A service does not answer Prometheus.
-          runbook: docs/runbook.md#wilcoservicedown
+          runbook: docs/operators/runbook.md#wilcoservicedown
       - alert: WilcoRoomsWithoutRelay
         expr: sum by (fleet) (wilco_control_unplaced_rooms{job="wilco-control"}) > 0
         for: 1m
         labels: {severity: critical}
         annotations:
           summary: Some rooms have no relay, so their players cannot talk.
-          runbook: docs/runbook.md#wilcoroomswithoutrelay
+          runbook: docs/operators/runbook.md#wilcoroomswithoutrelay
       - alert: WilcoNoSpareRelay
         expr: |
           sum by (fleet) (wilco_control_relays{job="wilco-control"} - wilco_control_draining_relays{job="wilco-control"}
@@ -69,35 +69,35 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Fewer than two relays take rooms, so those have nowhere to move.
-          runbook: docs/runbook.md#wilconosparerelay
+          runbook: docs/operators/runbook.md#wilconosparerelay
       - alert: WilcoFleetNearlyFull
         expr: min by (fleet) (avg_over_time(wilco_relay_worker_load{job="wilco-relay", worker!="entry"}[5m])) > 0.6
         for: 10m
         labels: {severity: warning}
         annotations:
           summary: Every worker is over 60% busy, so none can relieve another.
-          runbook: docs/runbook.md#wilcofleetnearlyfull
+          runbook: docs/operators/runbook.md#wilcofleetnearlyfull
       - alert: WilcoWorkerOverloaded
         expr: avg_over_time(wilco_relay_worker_load{job="wilco-relay"}[2m]) > 0.85
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: A worker stays over 85% busy.
-          runbook: docs/runbook.md#wilcoworkeroverloaded
+          runbook: docs/operators/runbook.md#wilcoworkeroverloaded
       - alert: WilcoWorkerStalled
         expr: wilco_relay_worker_stalled{job="wilco-relay"} == 1
         for: 1m
         labels: {severity: critical}
         annotations:
           summary: A worker's loop has stopped.
-          runbook: docs/runbook.md#wilcoworkerstalled
+          runbook: docs/operators/runbook.md#wilcoworkerstalled
       - alert: WilcoRelayWithoutControl
         expr: wilco_relay_control_connected{job="wilco-relay"} == 0
         for: 3m
         labels: {severity: warning}
         annotations:
           summary: A relay does not hear control.
-          runbook: docs/runbook.md#wilcorelaywithoutcontrol
+          runbook: docs/operators/runbook.md#wilcorelaywithoutcontrol
 
   - name: wilco-voice
     rules:
@@ -109,7 +109,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Over 1% of a relay's datagrams spend more than 30 ms in it.
-          runbook: docs/runbook.md#wilcovoicedelayed
+          runbook: docs/operators/runbook.md#wilcovoicedelayed
       - alert: WilcoRelayDropsPackets
         expr: |
           sum by (fleet, instance) (rate(wilco_relay_socket_drops_total{job="wilco-relay"}[5m]))
@@ -118,7 +118,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A relay's host drops more than a datagram a second.
-          runbook: docs/runbook.md#wilcorelaydropspackets
+          runbook: docs/operators/runbook.md#wilcorelaydropspackets
       - alert: WilcoPlayersLosePackets
         # 4 samples a second are 20 players.
         expr: |
@@ -132,7 +132,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A quarter of the players lose over 5% of their packets.
-          runbook: docs/runbook.md#wilcoplayerslosepackets
+          runbook: docs/operators/runbook.md#wilcoplayerslosepackets
       - alert: WilcoPlayersOnTcp
         expr: |
           wilco_relay_tcp_connections{job="wilco-relay"} / (wilco_relay_connections{job="wilco-relay"} >= 10) > 0.5
@@ -140,4 +140,4 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Most of a relay's players are on TCP, so its UDP is probably blocked.
-          runbook: docs/runbook.md#wilcoplayersontcp
+          runbook: docs/operators/runbook.md#wilcoplayersontcp

@@ -1,4 +1,4 @@
-# docs/deploying.md explains the choices. A key that is not here is refused.
+# docs/operators/kubernetes.md explains the choices. A key that is not here is refused.
 
 fullnameOverride: ""  # NAME below. Default: the release's, with -wilco added unless it holds that word.
 clusterDomain: cluster.local

@@ -30,7 +30,7 @@ def wilcoctl(*arguments):
 
 def switch_to_af_xdp(relay):
     """At its next start, with the manual's own lines."""
-    lines = re.search(r"```ini\n(.*?)```", (ROOT / "docs/deploying.md").read_text(), re.S)[1]
+    lines = re.search(r"```ini\n(.*?)```", (ROOT / "docs/operators/one-host.md").read_text(), re.S)[1]
     shell(f"systemctl edit --stdin wilco-relay@{relay}", input=lines)
     shell(f"echo 'xdp: outside' >>/etc/wilco/relay-{relay}.yaml")
 

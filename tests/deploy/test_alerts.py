@@ -48,6 +48,6 @@ def test_a_control_that_is_not_even_a_target_is_missed(tmp_path):
 
 
 def test_the_runbook_has_an_entry_for_each_alert_and_no_other():
-    assert re.findall(r"^### (\w+)$", (ROOT / "docs/runbook.md").read_text(), re.M) == list(RULES)
+    assert re.findall(r"^### (\w+)$", (ROOT / "docs/operators/runbook.md").read_text(), re.M) == list(RULES)
     for alert, rule in RULES.items():
-        assert rule["annotations"]["runbook"] == f"docs/runbook.md#{alert.lower()}"
+        assert rule["annotations"]["runbook"] == f"docs/operators/runbook.md#{alert.lower()}"

@@ -13,7 +13,7 @@ import pytest
 from rig import ROOT, free_port, speech
 from rig.programs import BUILD, EXAMPLES, expect_heard, run
 
-GUIDE = (ROOT / "docs/packages.md").read_text()
+GUIDE = (ROOT / "docs/games/linking.md").read_text()
 
 
 def guide_block(language, containing):

@@ -1,4 +1,4 @@
-"""The commands in docs/api.md, run as they are written."""
+"""The commands in docs/games/control-api.md, run as they are written."""
 
 import os
 import re
@@ -10,7 +10,7 @@ import pytest
 from rig import ROOT
 from rig.api import METHODS
 
-PAGE = (ROOT / "docs/api.md").read_text()
+PAGE = (ROOT / "docs/games/control-api.md").read_text()
 
 
 def run_block(containing, **variables):

@@ -101,7 +101,7 @@ def test_pkg_config_is_enough_to_link(prefix, tmp_path):
 def test_the_snippets_in_the_docs_compile(prefix, tmp_path, language, compiler):
     """Each is the body of a function, but for its #include lines."""
     includes, functions = [], []
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]:
         text = page.read_text()
         for found in re.finditer(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
             includes += re.findall("^#include.*", found[1], re.MULTILINE)

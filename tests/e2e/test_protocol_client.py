@@ -1,4 +1,4 @@
-"""A client written from docs/protocol.md alone works with the real relay and the SDK."""
+"""A client written from docs/contributors/protocol.md alone works with the real relay and the SDK."""
 
 import pytest
 

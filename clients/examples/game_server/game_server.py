@@ -2,7 +2,8 @@
 """A small match on Wilco's gRPC API, with nothing but generated stubs.
 
 Two flights of two fly at each other, merge, and part. Each player's join token is written to a file, as a
-real game would send it to that player's client. docs/api.md says how to generate the stubs and run this.
+real game would send it to that player's client.
+docs/games/control-api.md says how to generate the stubs and run this.
 """
 
 import argparse

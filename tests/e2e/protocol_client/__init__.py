@@ -1,4 +1,4 @@
-"""A client written from docs/protocol.md alone, to show that the document is enough.
+"""A client written from docs/contributors/protocol.md alone, to show that the document is enough.
 
 It stays on one connection: it does not rejoin, change address or follow a room that moves."""
 

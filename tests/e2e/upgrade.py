@@ -63,6 +63,21 @@ def test_its_database_and_tokens_open_whole(empty_cluster, request, speech_file,
     state.assert_in_force(speech_file)
 
 
+@pytest.mark.parametrize("database", DATABASES)
+def test_it_can_be_put_back_on_a_database_that_todays_has_used(empty_cluster, request, database):
+    cluster = empty_cluster
+    control = CURRENT.start_control(cluster, *database_flags(request, database))
+    PREVIOUS.start_relay(cluster)
+    token = cluster.admit("match", "ann", team="red")
+    for release, player in ((CURRENT, "first"), (PREVIOUS, "second")):
+        release.replace(control)
+        release.ctl(cluster, "ban", "match", player)
+        release.bot(cluster, token).finish()
+    CURRENT.replace(control)
+    bans = yaml.safe_load(CURRENT.ctl(cluster, "-o", "json", "bans"))["bans"]
+    assert {ban["player"] for ban in bans} == {"first", "second"}
+
+
 @pytest.mark.parametrize("source, target", [DATABASES, DATABASES[::-1], ("sqlite", "sqlite")])
 def test_its_backup_restores_whole(empty_cluster, request, speech_file, source, target):
     cluster, backup = empty_cluster, empty_cluster.folder / "wilco.backup"

@@ -20,6 +20,28 @@ groups:
         annotations:
           summary: Control cannot use its database, so admissions and mutes fail.
           runbook: docs/operators/runbook.md#wilcodatabasedown
+      - alert: WilcoDatabaseLost
+        expr: wilco_control_database_lost{job="wilco-control"} == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: Control's database is gone, replaced or out of date. Do not restart control.
+          runbook: docs/operators/runbook.md#wilcodatabaselost
+      - alert: WilcoCertificateExpiring
+        expr: wilco_control_certificate_expiry_timestamp_seconds{job="wilco-control"} - time() < 14 * 86400
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Control's certificate expires within 14 days.
+          runbook: docs/operators/runbook.md#wilcocertificateexpiring
+      - alert: WilcoStateNearlyFull
+        expr: |
+          wilco_control_state_bytes{job="wilco-control"} / (wilco_control_state_limit_bytes{job="wilco-control"} > 0) > 0.8
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Rooms take over 80% of the size that control accepts.
+          runbook: docs/operators/runbook.md#wilcostatenearlyfull
       - alert: WilcoSlowCommits
         expr: |
           histogram_quantile(0.9, sum by (fleet, le) (rate(wilco_control_commit_seconds_bucket{job="wilco-control"}[5m]))) > 0.1
@@ -61,6 +83,14 @@ groups:
         annotations:
           summary: Some rooms have no relay, so their players cannot talk.
           runbook: docs/operators/runbook.md#wilcoroomswithoutrelay
+      - alert: WilcoRelayUnreachable
+        # A cloud's balancer can take five minutes to lead to a new relay.
+        expr: sum by (fleet) (wilco_control_unreachable_workers{job="wilco-control"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Players cannot reach a relay's address.
+          runbook: docs/operators/runbook.md#wilcorelayunreachable
       - alert: WilcoNoSpareRelay
         expr: |
           sum by (fleet) (wilco_control_relays{job="wilco-control"} - wilco_control_draining_relays{job="wilco-control"}

@@ -34,8 +34,8 @@ control:
     type: ClusterIP
     annotations: {}
     loadBalancerSourceRanges: []  # CIDRs of game servers and operators, for type LoadBalancer.
-  # Keys of control's configuration file: nets, entry_address, session_ttl, room_ttl, max_sessions, max_rooms,
-  # max_sessions_per_room, max_nets_per_room, log_level, log_format.
+  # Keys of control's configuration file: nets, entry_address, session_ttl, room_ttl, log_level, log_format, and the
+  # limits, whose names start with max_. If you raise max_state_mib, raise the volume and both memory limits as much.
   settings: {}
   resources:
     requests: {cpu: 100m, memory: 128Mi}

@@ -73,11 +73,10 @@ def test_the_relays_key_changes_under_a_call_and_a_backup_restores(processes, mo
     wilcoctl("key", "revoke", "relay")
     calls.assert_moved_with_no_loss()
 
-    compose("exec", "-T", "control", "wilco-control", "backup", "/var/lib/wilco/backup")
-    backup = compose("exec", "-T", "control", "cat", "/var/lib/wilco/backup")
+    backup = compose("exec", "-T", "control", "wilco-control", "backup", "-")
     wilcoctl("room", "create", "after-the-backup")
     compose("stop", "control")
-    compose("run", "--rm", "-T", "control", "restore", "--overwrite", "/dev/stdin", input=backup)
+    compose("run", "--rm", "-T", "control", "restore", "--overwrite", "-", input=backup)
     compose("start", "control")
     rooms = wilcoctl("room", "list")
     assert "one" in rooms and "after-the-backup" not in rooms

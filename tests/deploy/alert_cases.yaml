@@ -12,6 +12,24 @@ WilcoDatabaseDown:
   labels: {job: wilco-control, instance: i}
   fires: [{wilco_control_database_up: 1x17 0x2}]
   quiet: [{wilco_control_database_up: 1x19 0}]
+WilcoDatabaseLost:
+  labels: {job: wilco-control, instance: i}
+  fires: [{wilco_control_database_lost: 0x17 1x2}]
+  quiet: [{wilco_control_database_lost: 0+0x20, wilco_control_database_up: 0+0x20}]
+WilcoCertificateExpiring:  # Time starts at 0 here, and 14 days are 1209600 s.
+  labels: {job: wilco-control, instance: i}
+  fires:
+    - {wilco_control_certificate_expiry_timestamp_seconds: 1200000x20}
+    - {wilco_control_certificate_expiry_timestamp_seconds: 60x20}
+  quiet:
+    - {wilco_control_certificate_expiry_timestamp_seconds: 1300000x20}
+    - {wilco_control_certificate_expiry_timestamp_seconds: 1200000x18 7776000x1}
+WilcoStateNearlyFull:
+  labels: {job: wilco-control, instance: i}
+  fires: [{wilco_control_state_bytes: 85x20, wilco_control_state_limit_bytes: 100x20}]
+  quiet:
+    - {wilco_control_state_bytes: 75x20, wilco_control_state_limit_bytes: 100x20}
+    - {wilco_control_state_bytes: 0+0x20, wilco_control_state_limit_bytes: 0+0x20}
 WilcoSlowCommits:
   fires:
     - 'wilco_control_commit_seconds_bucket{le="0.1"}': 0+80x20
@@ -37,6 +55,9 @@ WilcoServiceDown:
 WilcoRoomsWithoutRelay:
   fires: [{wilco_control_unplaced_rooms: 0x17 3x2}]
   quiet: [{wilco_control_unplaced_rooms: 0x19 3}]
+WilcoRelayUnreachable:
+  fires: [{wilco_control_unreachable_workers: 0x8 1x11}]
+  quiet: [{wilco_control_unreachable_workers: 0x14 1x5}]
 WilcoNoSpareRelay:
   fires:
     - {wilco_control_relays: 1x20, wilco_control_draining_relays: 0+0x20, wilco_control_leader: 1x20}

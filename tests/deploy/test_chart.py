@@ -174,6 +174,14 @@ def test_control_takes_the_settings_file(tmp_path):
     subprocess.run([BIN / "wilco-control", "--check-config", "--config", file], check=True)
 
 
+def test_every_limit_of_control_can_be_set():
+    usage = subprocess.run([BIN / "wilco-control", "--help"], capture_output=True, text=True).stdout
+    keys = {flag.replace("-", "_") for flag in re.findall(r"--(max-[a-z-]+)", usage)}
+    assert "max_state_mib" in keys
+    objects = render(",".join(f"control.settings.{key}=256" for key in keys))
+    assert keys <= set(yaml.safe_load(objects["ConfigMap/wilco-control"]["data"]["control.yaml"]))
+
+
 def test_alerts_and_dashboards_are_those_of_compose_held_to_the_release(tmp_path):
     objects = render(MONITORED)
     rules = objects["PrometheusRule/wilco-alerts"]["spec"]

@@ -49,7 +49,8 @@ Result<RelayProcess*> RelayRegistry::identify(const model::RelayHello& hello) {
   RelayProcess* namesake = find(hello.name);
   if (namesake == nullptr) return &add(hello.name);
   if (namesake->attached) {
-    if (!hello.rooms.empty()) return &add(free_alias(hello.name, hello.instance));
+    const bool has_been_attached = !hello.rooms.empty() || hello.last_revision != model::Revision{};
+    if (has_been_attached) return &add(free_alias(hello.name, hello.instance));
     return Error{ErrorCode::kAlreadyExists, fmt::format("another relay is named {}; give each its own --name",
                                                         model::quoted(hello.name))};
   }

@@ -10,8 +10,9 @@ namespace wilco::control {
 // A process is attached while its stream lasts and it keeps reporting. Then it is down, and in time it is
 // forgotten. It is known by its random instance number and not by its name, because two processes may have
 // been given one name, and word from the second proves nothing of the first. So a name that is in use is
-// refused only to a process that serves nothing. One that has rooms must go on hearing from control, and is
-// listed as NAME~INSTANCE. So is one that may still be serving when another takes its name.
+// refused only to a process that has never been attached. Players may depend on any other, so it must go on
+// hearing from control, and is listed as NAME~INSTANCE. So is one that may still be serving when another
+// takes its name.
 class RelayRegistry {
  public:
   static constexpr Duration kForgetAfter = std::chrono::hours(1);

@@ -22,7 +22,6 @@ void FeedDistributor::distribute(model::Feed feed) {
   const std::size_t bytes = model::approximate_size(feed);
   const auto shared = std::make_shared<const model::Feed>(std::move(feed));
   std::unique_lock lock(mutex_);
-  fed_at_ = loop::now();
   for (std::size_t index = 0; index < workers_.size(); ++index) {
     WorkerQueue& queue = queues_[index];
     if (queue.has_missed_feeds) continue;

@@ -48,7 +48,6 @@ class FeedDistributor {
   model::Revision applied_{};
   std::uint64_t stream_ = 0;
   bool has_asked_for_snapshot_ = false;
-  Time fed_at_ = loop::now();
 };
 
 }  // namespace wilco::relay

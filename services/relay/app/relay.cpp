@@ -37,6 +37,7 @@ Status Relay::start_workers(const Options& options) {
     return invalid_argument("--listen: the last worker's port would be over 65535");
   }
   identity_ = {options.settings.name, crypto::system_random().next<std::uint64_t>(), options.region};
+  identity_.extended = true;
   for (std::uint32_t index = 0; index < options.workers; ++index) {
     model::Address listen = options.listen;
     if (listen.port != 0) listen.port = static_cast<std::uint16_t>(listen.port + index);

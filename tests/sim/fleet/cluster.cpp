@@ -148,6 +148,7 @@ void Cluster::connect(Node& node) {
                                 .workers = {{node.relay.address()}},
                                 .rooms = node.relay.engine().held_rooms(),
                                 .draining = node.draining,
+                                .extended = true,
                                 .last_revision = node.last_revision,
                                 .name_was_refused = node.name_was_refused};
   carry(node, [this, &node, hello, stream = streams_] { drive([&] { greet(node, hello, stream); }); });

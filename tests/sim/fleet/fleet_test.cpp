@@ -19,8 +19,11 @@ TEST(Fleet, NeverDeliversOutsideTheLastAppliedWriteAndAlwaysRecovers) {
     const auto failure = History(seed, totals).run();
     EXPECT_FALSE(failure) << "WILCO_SIM_SEED=" << seed << "\n" << failure.value_or("");
   }
-  fmt::print("{} histories: {} faults, {} writes applied, {} connections, {} frames checked\n", count,
-             totals.faults, totals.writes_applied, totals.connections, totals.frames);
+  fmt::print(
+      "{} histories, {} with a shared name: {} faults, of which {} kept players from relays; "
+      "{} writes applied, {} connections, {} frames checked\n",
+      count, totals.shared_names, totals.faults, totals.hindrances, totals.writes_applied, totals.connections,
+      totals.frames);
   EXPECT_GT(totals.frames, 100 * count);
   EXPECT_GT(totals.writes_applied, 5 * count);
 }

@@ -11,6 +11,7 @@ const std::string kRoom = "match";
 const oracle::Ids kPlayers{"ann", "bob", "cat", "dan", "eve"};
 constexpr Duration kTroubles = 20s;
 constexpr Duration kLongestFault = 12s;
+constexpr Duration kSlowestMove = 6s;
 constexpr Duration kLongestDownlink = 100ms;
 
 }  // namespace
@@ -24,6 +25,11 @@ History::History(std::uint64_t seed, Totals& totals)
       applied_(1),
       began_at_(world_.now()) {
   for (const std::string& name : kPlayers) players_.push_back({name});
+  if (world_.random.chance(0.3)) {
+    note("relay-2 has relay-0's name");
+    cluster_.nodes[2].name = cluster_.nodes[0].name;
+    ++totals_.shared_names;
+  }
   cluster_.after_control_acts = [this] { note_applied(); };
 }
 
@@ -42,7 +48,7 @@ std::optional<std::string> History::run() {
        world_.run_for(random.up_to(400ms))) {
     if (random.chance(0.5)) talk();
     if (random.chance(0.4)) make_call(calls_.next());
-    if (random.chance(0.08)) inject_fault();
+    if (random.chance(0.12)) inject_fault();
   }
   if (!failure_) check_recovery();
   return failure_;
@@ -100,15 +106,12 @@ void History::start_client(Player& player) {
 void History::inject_fault() {
   ++totals_.faults;
   testing::SeededRandom& random = world_.random;
-  const std::size_t choice = random.below(10);
+  const std::size_t choice = random.below(15);
   Player& player = players_[random.below(players_.size())];
   if (choice < 6) {
-    // The room's own relay, more often than not.
-    auto node = std::ranges::find_if(
-        cluster_.nodes, [](const auto& each) { return each.relay.counters().connections.get() > 0; });
-    if (node == cluster_.nodes.end() || random.chance(0.3))
-      node = cluster_.nodes.begin() + static_cast<int>(random.below(3));
-    fail_relay(*node);
+    fail_relay(pick_relay());
+  } else if (choice >= 10) {
+    hinder_players(player);
   } else if (choice < 8 && cluster_.has_control()) {
     note("control crashes");
     cluster_.crash_control();
@@ -125,21 +128,67 @@ void History::inject_fault() {
   }
 }
 
+// The room's own, more often than not.
+Cluster::Node& History::pick_relay() {
+  const auto serving = std::ranges::find_if(
+      cluster_.nodes, [](const auto& each) { return each.relay.counters().connections.get() > 0; });
+  if (serving != cluster_.nodes.end() && world_.random.chance(0.7)) return *serving;
+  return cluster_.nodes[world_.random.below(cluster_.nodes.size())];
+}
+
 void History::fail_relay(Cluster::Node& node) {
-  if (!node.relay.is_running() || node.cut_off || node.draining) return;
+  if (!node.relay.is_running() || node.cut_off || node.draining || node.congested) return;
   const std::string name = node.relay.address().host;
-  const std::size_t choice = world_.random.below(5);
-  note(name + std::array{" crashes", " drains", " goes silent",
-                         " is cut off from control"}[std::min<std::size_t>(choice, 3)]);
+  const std::size_t choice = world_.random.below(hindrances_ > 0 ? 5 : 7);
+  note(name + std::array{" crashes", " drains", " drains", " goes silent", " is congested",
+                         " is cut off from control"}[std::min<std::size_t>(choice, 5)]);
   if (choice == 0) cluster_.crash_relay(node);
-  node.draining = choice == 1;
-  node.cut_off = choice >= 2;
-  node.relay.unreachable = choice == 2;
+  node.draining = choice == 1 || choice == 2;
+  node.cut_off = choice == 3 || choice >= 5;
+  node.relay.unreachable = node.relay.unreachable || choice == 3;
+  node.congested = choice == 4;
   world_.after(world_.random.up_to(kLongestFault), [this, &node, name] {
     note(name + " is back");
     if (node.draining) cluster_.crash_relay(node);
     if (!node.relay.is_running()) cluster_.start_relay(node);
-    node.cut_off = node.relay.unreachable = false;
+    node.cut_off = node.congested = node.relay.unreachable = false;
+  });
+}
+
+void History::hinder_players(Player& player) {
+  if (std::ranges::any_of(cluster_.nodes, &Cluster::Node::cut_off) || !player.client) return;
+  testing::SeededRandom& random = world_.random;
+  const std::size_t choice = random.below(5);
+  const Duration time = random.up_to(choice == 4 ? kSlowestMove : kLongestFault);
+  ++totals_.hindrances;
+  ++hindrances_;
+  world_.after(time, [this] { --hindrances_; });
+  if (choice < 2) {
+    Relay& relay = cluster_.nodes[random.below(cluster_.nodes.size())].relay;
+    note(relay.address().host + (choice == 0 ? " cannot be reached by players" : " loses its replies"));
+    bool& fault = choice == 0 ? relay.unreachable : relay.replies_are_lost;
+    fault = true;
+    world_.after(time, [&fault] { fault = false; });
+  } else if (choice < 4) {
+    const model::Address& address = pick_relay().relay.address();
+    note(player.name + (choice == 2 ? " cannot hear " : " cannot send to ") + address.host);
+    hinder_one(player, choice == 2 ? &ClientNetwork::cannot_hear : &ClientNetwork::cannot_send_to, address,
+               time);
+  } else {
+    Cluster::Node& source = pick_relay();
+    note(player.name + " is slow to move");
+    for (const Cluster::Node& node : cluster_.nodes) {
+      if (&node != &source) hinder_one(player, &ClientNetwork::cannot_send_to, node.relay.address(), time);
+    }
+    fail_relay(source);
+  }
+}
+
+void History::hinder_one(Player& player, std::set<model::Address> ClientNetwork::* losses,
+                         const model::Address& relay, Duration time) {
+  ((*player.client).*losses).insert(relay);
+  world_.after(time, [this, id = player.client->id(), losses, relay] {
+    if (ClientNetwork* client = world_.clients[id]) (client->*losses).erase(relay);
   });
 }
 
@@ -165,15 +214,32 @@ void History::check(const Session& listener, const Utterance& utterance) {
   }
 }
 
+// A relay that is refused stays out until its operator renames one, and some players may know of no other.
+void History::end_name_clash() {
+  const auto is_refused = [](const Cluster::Node& node) {
+    return node.name_was_refused && node.stream_at_control == 0;
+  };
+  if (std::ranges::none_of(cluster_.nodes, is_refused)) return;
+  Cluster::Node& twin = cluster_.nodes[2];
+  note("relay-2 restarts with a name of its own");
+  cluster_.crash_relay(twin);
+  twin.name = twin.relay.address().host;
+  cluster_.start_relay(twin);
+}
+
 // When the faults are over, everyone with a session is in the room together again.
 void History::check_recovery() {
   for (Player& player : players_) {
     if (player.client) player.client->up.profile.loss = player.client->down.profile.loss = 0;
   }
-  world_.run_for(kLongestFault + 8s);
+  world_.run_for(kLongestFault + 1s);
+  end_name_clash();
+  world_.run_for(8s);
   for (Player& player : players_) {
     const bool gave_up_joining = player.client && player.client->closed == model::CloseReason::kUnreachable;
-    if (player.session != 0 && gave_up_joining) start_client(player);
+    if (player.session == 0 || !gave_up_joining) continue;
+    start_client(player);
+    player.client->up.profile.loss = player.client->down.profile.loss = 0;
   }
   world_.run_for(2s);
   const auto talker = std::ranges::find_if(players_, [&](const Player& player) {

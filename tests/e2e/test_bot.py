@@ -125,3 +125,20 @@ def test_the_playout_benchmark_reads_a_trace_and_reports_its_ratios(tmp_path):
     report = json.loads(subprocess.check_output([BIN / "wilco-bench", "playout", "--trace", trace, "--json"]))
     assert report["links"][0]["lost_percent"] == pytest.approx(100 / len(delays), rel=0.01)
     assert all(report[f"{name}_ratio"] > 0 for name in ("delay", "lost", "concealed"))
+
+
+def test_the_playout_benchmark_runs_neteq_and_wilco_is_quicker_after_a_stall(tmp_path):
+    if not (BIN / "wilco-bench-neteq").exists():
+        pytest.skip("NOT TESTED: scripts/install has not fetched WebRTC")
+    trace = tmp_path / "stalls.txt"
+    trace.write_text("\n".join((["5"] * 100 + [str(800 - 20 * i) for i in range(40)]) * 2 + ["5"] * 700))
+    report = json.loads(subprocess.check_output(
+        [BIN / "wilco-bench", "playout", "--vs", "neteq", "--trace", trace, "--json"]))
+    assert [row["buffer"] for row in report["links"]] == ["wilco", "speexdsp", "neteq"]
+    assert report["lost_percent"] == 0 and report["neteq_lost_percent"] < 1
+    assert 0 < report["delay_ms"] < report["neteq_delay_ms"]
+
+
+def test_pull_keeps_inside_half_its_block_when_32_talkers_stall_at_once():
+    report = json.loads(subprocess.check_output([BIN / "wilco-bench", "stall", "--json"]))
+    assert 0 < report["slowest_pull_ms"] < report["block_ms"] / 2, report

@@ -38,12 +38,18 @@ AudioCommand& add_audio_command(CLI::App& parent, const char* name, const char* 
 
 void add_audio_commands(CLI::App& app) {
   AudioCommand& playout = add_audio_command(
-      app, "playout", "The jitter buffer against speexdsp's and a fixed one", playout_report);
+      app, "playout", "The jitter buffer against speexdsp's, and a fixed one or WebRTC's", playout_report);
   playout.app->add_option("--trace", playout.options.traces, "Link traces (default: five seeded models)");
   playout.app->add_option("--vs", playout.options.peer, "Measure WebRTC's buffer, in place of the fixed one")
       ->check(CLI::IsMember({"neteq"}));
   playout.add_seconds(120, "Of speech on each seeded model");
+  playout.app
+      ->add_option("--longest-call", playout.options.longest_call,
+                   "In seconds; the shortest is a quarter of it")
+      ->check(CLI::Range(2, 20))
+      ->capture_default_str();
   playout.add_pesq();
+  add_audio_command(app, "stall", "The slowest pull when 32 talkers stall at once", stall_report);
   add_audio_command(app, "noise", "PESQ of noisy speech, before and after the noise filter", noise_report)
       .add_pesq();
   add_audio_command(app, "client", "One client's CPU time, and the delay from push to pull", client_report)

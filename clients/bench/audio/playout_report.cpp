@@ -61,7 +61,7 @@ Report playout_report(const AudioOptions& options) {
   }
   std::size_t longest = 0;
   for (const LinkTrace& link : links) longest = std::max(longest, link.delays.size());
-  PlayoutTrial trial(load_speech(options.speech), longest, options.seed);
+  PlayoutTrial trial(load_speech(options.speech), longest, options.seed, options.longest_call * 50);
 
   Report report{{"links", Report::array()}, {"opus", opus_get_version_string()}};
   for (const LinkTrace& link : links) {

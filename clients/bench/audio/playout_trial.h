@@ -18,8 +18,9 @@ struct PlayoutScore {
 // The same speech, for sending over any link of up to `frames`.
 class PlayoutTrial {
  public:
-  PlayoutTrial(const std::vector<Pcm>& speech, std::size_t frames, std::uint32_t seed)
-      : transmissions_(cut_transmissions(speech, frames, seed)), seed_(seed) {}
+  PlayoutTrial(const std::vector<Pcm>& speech, std::size_t frames, std::uint32_t seed,
+               std::size_t longest_call)
+      : transmissions_(cut_transmissions(speech, frames, seed, longest_call)), seed_(seed) {}
 
   // With `fec`, the sender is told of the link's loss.
   std::vector<Delivery> send(const LinkTrace& link, bool fec);

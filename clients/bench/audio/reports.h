@@ -15,10 +15,13 @@ struct AudioOptions {
   std::string pesq_python = "python3";
   std::uint32_t seed = 1;
   std::size_t seconds = 0;
+  std::size_t longest_call = 4;  // In seconds.
 };
 
 // The jitter buffer against two others, on the traces, or with none on the seeded models.
 Report playout_report(const AudioOptions& options);
+// The slowest pull when 32 talkers stall at once.
+Report stall_report(const AudioOptions& options);
 // What the noise filter does to PESQ.
 Report noise_report(const AudioOptions& options);
 // One client's CPU time and delay, through the shipped servers.

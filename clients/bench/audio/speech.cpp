@@ -38,14 +38,16 @@ std::vector<Pcm> load_speech(std::vector<std::filesystem::path> files) {
   return speech;
 }
 
-std::vector<Pcm> cut_transmissions(const std::vector<Pcm>& speech, std::size_t frames, std::uint32_t seed) {
+std::vector<Pcm> cut_transmissions(const std::vector<Pcm>& speech, std::size_t frames, std::uint32_t seed,
+                                   std::size_t longest) {
   Pcm all;
   for (const Pcm& recording : speech) all.insert(all.end(), recording.begin(), recording.end());
   std::mt19937 random(seed);
   std::vector<Pcm> transmissions;
   std::size_t cursor = 0;
   while (frames > 0) {
-    const std::size_t length = std::min<std::size_t>(frames, 50 + random() % 151);
+    const std::size_t length =
+        std::min<std::size_t>(frames, longest / 4 + random() % (longest - longest / 4 + 1));
     frames -= length;
     for (float& sample : transmissions.emplace_back(length * dsp::kFrame))
       sample = all[cursor++ % all.size()];

@@ -13,7 +13,9 @@ using Pcm = std::vector<float>;
 // one cannot be read.
 std::vector<Pcm> load_speech(std::vector<std::filesystem::path> files);
 
-// Transmissions of 1 to 4 s in whole frames, `frames` in all, going round the recordings as often as needed.
-std::vector<Pcm> cut_transmissions(const std::vector<Pcm>& speech, std::size_t frames, std::uint32_t seed);
+// Transmissions of up to `longest` frames and at least a quarter of that, `frames` in all, going round the
+// recordings as often as needed.
+std::vector<Pcm> cut_transmissions(const std::vector<Pcm>& speech, std::size_t frames, std::uint32_t seed,
+                                   std::size_t longest = 200);
 
 }  // namespace wilco::bench

@@ -33,7 +33,7 @@ class WilcoBuffer final : playout::PlayoutObserver {
   }
   void on_concealment(dsp::Samples count) override { playback_.concealing += count; }
 
-  playout::ConcealmentBudget budget_;
+  playout::CpuBudget budget_;
   playout::JitterBuffer buffer_{*this, &budget_};
   playout::DelayManager link_;
   Playback playback_;

@@ -31,7 +31,7 @@ void Mixer::follow_radio() {
   }
 }
 
-void Mixer::add(Fader& fader, const Route& route, std::span<float> left, std::span<float> right) {
+void Mixer::add(Fader& fader, const MixRoute& route, std::span<float> left, std::span<float> right) {
   has_sources_ = true;
   if (!right.empty() && (route.place || settings_.mono)) {
     for (std::size_t i = 0; i < left.size(); ++i) left[i] = (left[i] + right[i]) / 2;

@@ -14,7 +14,7 @@ struct MixSettings {
   model::Vec3 right{1, 0, 0};  // Unit vector toward the listener's right ear.
 };
 
-struct Route {
+struct MixRoute {
   Layer layer = Layer::kVoice;
   float gain = 1;
   std::optional<Place> place;
@@ -30,7 +30,7 @@ class Mixer {
   // `frames` is 1 to dsp::kBlock.
   void begin(std::size_t frames, const MixSettings& settings);
   // `right` is empty for a mono source. The samples may be changed.
-  void add(Fader& fader, const Route& route, std::span<float> left, std::span<float> right = {});
+  void add(Fader& fader, const MixRoute& route, std::span<float> left, std::span<float> right = {});
   // Someone is on the air in this block, so music ducks.
   void mark_on_air() { on_air_ = true; }
   // False if no source was added, and the block is silence.

@@ -11,7 +11,7 @@ namespace wilco::playout {
 namespace {
 
 // From this complexity up, libopus 1.5 and later conceal with a neural model. Older ones refuse the request.
-constexpr int kDeepConcealment = 5;
+constexpr int kDeepComplexity = 5;
 
 opus_int32 opus_length(Bytes payload) { return static_cast<opus_int32>(payload.size()); }
 
@@ -41,7 +41,7 @@ bool carries_fec(Bytes payload) {
          opus_packet_get_samples_per_frame(payload.data(), dsp::kRate) == dsp::kFrame;
 }
 
-Decoder::Decoder(ConcealmentBudget* budget)
+Decoder::Decoder(CpuBudget* budget)
     : budget_(budget),
       state_bytes_(opus_decoder_get_size(1)),
       state_(std::make_unique_for_overwrite<std::byte[]>(state_bytes_)),
@@ -71,15 +71,21 @@ void Decoder::conceal(Pcm out) {
     std::ranges::fill(out, 0.0F);
     return;
   }
-  if (concealed_ == 0) std::memcpy(saved_.get(), state_.get(), state_bytes_);
-  const bool deep = budget_ == nullptr || budget_->take();
-  opus_decoder_ctl(opus(), OPUS_SET_COMPLEXITY(deep ? kDeepConcealment : 0));
+  const bool deep =
+      budget_ == nullptr || budget_->take(was_deep_ && concealed_ > 0 ? CpuBudget::kDeepConcealment
+                                                                      : CpuBudget::kFirstDeepConcealment);
+  was_deep_ = deep;
+  if (concealed_ == 0) {
+    has_saved_ = deep;
+    if (deep) std::memcpy(saved_.get(), state_.get(), state_bytes_);
+  }
+  opus_decoder_ctl(opus(), OPUS_SET_COMPLEXITY(deep ? kDeepComplexity : 0));
   run({}, false, out);
   if (++concealed_ == kMaxConcealed) dsp::ramp(out, 1, 0);
 }
 
 void Decoder::rewind(std::int64_t lost) {
-  if (concealed_ <= lost) return;
+  if (concealed_ <= lost || !has_saved_) return;
   std::memcpy(state_.get(), saved_.get(), state_bytes_);
   concealed_ = 0;
   dsp::FramePcm unheard;

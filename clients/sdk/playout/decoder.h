@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "libs/dsp/audio.h"
+#include "clients/sdk/playout/cpu_budget.h"
 
 struct OpusDecoder;
 
@@ -13,19 +13,6 @@ bool is_playable(Bytes payload);
 // Whether a playable frame also holds a rough copy of the one before it.
 bool carries_fec(Bytes payload);
 
-// How many frames may still be concealed by Opus's neural model in this pull. One takes up to half a
-// millisecond, and a stall of the listener's own link stops every talker at once. The rest get Opus's classic
-// concealment.
-class ConcealmentBudget {
- public:
-  // Allows about a seventh of the pull's time.
-  void refill(dsp::Samples pull_size) { frames_ = std::max<dsp::Samples>(1, 3 * pull_size / dsp::kBlock); }
-  bool take() { return frames_-- > 0; }
-
- private:
-  dsp::Samples frames_ = 0;
-};
-
 // Opus, with concealment that can be taken back. Only the constructor allocates. Its output is always finite
 // and within full scale.
 class Decoder {
@@ -33,8 +20,8 @@ class Decoder {
   static constexpr int kMaxConcealed = 8;
   using Pcm = std::span<float, dsp::kFrame>;
 
-  // With no budget, all concealment is deep.
-  explicit Decoder(ConcealmentBudget* budget = nullptr);
+  // Past its `budget`, if it has one, concealment is Opus's classic kind, and cannot be taken back.
+  explicit Decoder(CpuBudget* budget = nullptr);
 
   // Before first use, and between talkers.
   void reset();
@@ -50,12 +37,14 @@ class Decoder {
   void run(Bytes payload, bool fec, Pcm out);
   OpusDecoder* opus() { return reinterpret_cast<OpusDecoder*>(state_.get()); }
 
-  ConcealmentBudget* budget_;
+  CpuBudget* budget_;
   std::size_t state_bytes_;
   std::unique_ptr<std::byte[]> state_;
   std::unique_ptr<std::byte[]> saved_;  // As it was after the last real frame.
   int concealed_ = 0;
   bool has_audio_ = false;
+  bool has_saved_ = false;
+  bool was_deep_ = false;  // The last frame concealed.
 };
 
 }  // namespace wilco::playout

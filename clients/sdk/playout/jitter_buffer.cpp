@@ -129,7 +129,8 @@ void JitterBuffer::play() {
 
   const bool wants_two = stretcher_.wants_two_frames(excess) && !(end_ && next_ >= end_->tick);
   const auto* second = wants_two ? packets_.find(next_) : nullptr;
-  const bool has_two = second != nullptr && !second->is_silence();
+  const bool has_two = second != nullptr && !second->is_silence() &&
+                       (budget_ == nullptr || budget_->take(CpuBudget::kDecodingAhead));
   if (has_two) {
     decoder_.decode(packets_.payload(*second), frame_at(size_));
     size_ += dsp::kFrame;

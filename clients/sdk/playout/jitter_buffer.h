@@ -38,9 +38,9 @@ class PlayoutObserver {
 // Only the constructor allocates, and any input is safe.
 class JitterBuffer {
  public:
-  // Buffers that are read in one pull share a `budget`. With none, all concealment is deep.
-  explicit JitterBuffer(PlayoutObserver& observer, ConcealmentBudget* budget = nullptr)
-      : observer_(&observer), decoder_(budget) {}
+  // Buffers that are read in one pull share a `budget`. With none, there is no limit.
+  explicit JitterBuffer(PlayoutObserver& observer, CpuBudget* budget = nullptr)
+      : observer_(&observer), budget_(budget), decoder_(budget) {}
 
   // `delays` is what earlier transmissions of this talker taught.
   void open(const DelayManager& delays);
@@ -74,6 +74,7 @@ class JitterBuffer {
   Decoder::Pcm frame_at(std::size_t index) { return Decoder::Pcm(&pcm_[index], dsp::kFrame); }
 
   PlayoutObserver* observer_;
+  CpuBudget* budget_;
   PacketBuffer packets_;
   DelayManager delays_;
   Decoder decoder_;

@@ -19,7 +19,7 @@ namespace wilco::sdk {
 
 struct VoiceStyle {
   mix::Reception reception;
-  mix::Route route;
+  mix::MixRoute route;
   bool has_offset = false;
 };
 

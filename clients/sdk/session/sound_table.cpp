@@ -53,8 +53,8 @@ void SoundTable::SoundSlot::set_active(bool active) const {
   if (const auto* source = std::get_if<std::shared_ptr<Source>>(&content)) (*source)->set_active(active);
 }
 
-mix::Route SoundTable::SoundSlot::route(const Scene& scene) const {
-  mix::Route route{to_mix(options.layer), gain.load()};
+mix::MixRoute SoundTable::SoundSlot::route(const Scene& scene) const {
+  mix::MixRoute route{to_mix(options.layer), gain.load()};
   if (placed) {
     const model::Vec3 offset = model::Vec3{position[0], position[1], position[2]} - scene.listener;
     const double distance = std::sqrt(offset.length_squared()) / options.radius_m;
@@ -162,7 +162,7 @@ bool SoundTable::render(SoundSlot& slot, mix::Mixer& mixer, std::size_t frames, 
     for (float& sample : left) sample = dsp::to_unit(sample);
     for (float& sample : right) sample = dsp::to_unit(sample);
   }
-  mix::Route route = slot.route(scene);
+  mix::MixRoute route = slot.route(scene);
   if (!wanted) route.gain = 0;
   mixer.add(slot.fader, route, left, right);
   return goes_on;

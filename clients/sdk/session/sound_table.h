@@ -54,7 +54,7 @@ class SoundTable {
     bool withdraw();
     void move_to(const Vec3& to);
     void set_active(bool active) const;
-    mix::Route route(const Scene& scene) const;
+    mix::MixRoute route(const Scene& scene) const;
   };
 
   SoundSlot* find(SoundId id);

@@ -136,7 +136,7 @@ void Voices::render(PlayingVoice& voice, mix::Mixer& mixer, const Block& block) 
   voice.speaking = speech == pcm.size();
   voice.radio.process(pcm, speech, voice.style.reception);
 
-  const mix::Route& route = voice.style.route;
+  const mix::MixRoute& route = voice.style.route;
   if (route.gain > 0 && (!route.place || route.place->distance < 1)) mixer.mark_on_air();
   if (block.sink != nullptr) {
     TalkerBlock talker = describe_block(voice.style);

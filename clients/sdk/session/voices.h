@@ -27,7 +27,7 @@ class Voices : playout::PlayoutObserver {
 
  private:
   struct PlayingVoice {
-    PlayingVoice(playout::PlayoutObserver& observer, playout::ConcealmentBudget& budget)
+    PlayingVoice(playout::PlayoutObserver& observer, playout::CpuBudget& budget)
         : buffer(observer, &budget) {}
 
     TransmissionId transmission{};
@@ -50,7 +50,7 @@ class Voices : playout::PlayoutObserver {
   void render(PlayingVoice& voice, mix::Mixer& mixer, const Block& block);
 
   Exchange& exchange_;
-  playout::ConcealmentBudget budget_;
+  playout::CpuBudget budget_;
   std::vector<PlayingVoice> pool_;
   std::vector<PlayingVoice*> voices_;  // The first active_ are in use.
   std::size_t active_ = 0;

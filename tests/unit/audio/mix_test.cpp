@@ -94,7 +94,7 @@ struct Mixing : ::testing::Test {
 
   mix::Mixer mixer;
   mix::MixSettings settings;
-  mix::Route route;
+  mix::MixRoute route;
   Pcm left;
   Pcm right;
   Pcm limiter_gains;

@@ -21,7 +21,6 @@ set(WILCO_SANITIZE "" CACHE STRING "The value of -fsanitize")
 set(WILCO_MODULES found CACHE STRING "The SDK's optional modules: a list, none, or found for all that can be built")
 set(WILCO_LIBRARIES_ROOT ${PROJECT_SOURCE_DIR}/build/deps/native CACHE PATH
   "Where scripts/lib/libraries.sh built the audio libraries, or nothing for the system's")
-set(WILCO_RNNOISE_ROOT ${PROJECT_SOURCE_DIR}/build/deps/rnnoise/usr CACHE PATH "The prefix that holds RNNoise")
 
 set(WILCO_ALL_MODULES files settings stations devices)
 foreach(module IN LISTS WILCO_MODULES)

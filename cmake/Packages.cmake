@@ -41,12 +41,8 @@ function(wilco_deb component name section description)
 
   set(doc_dir ${CMAKE_INSTALL_DATADIR}/doc/${name})
   install(FILES LICENSE DESTINATION ${doc_dir} RENAME copyright COMPONENT ${component})
-  get_property(licence GLOBAL PROPERTY WILCO_RNNOISE_LICENCE)
   if(NOT component MATCHES "runtime|development|bot|radio")
     return()
-  endif()
-  if(EXISTS "${licence}")
-    install(FILES ${licence} DESTINATION ${doc_dir} RENAME copyright.rnnoise COMPONENT ${component})
   endif()
   foreach(library IN LISTS WILCO_BUNDLED_LIBRARIES)
     install(FILES ${WILCO_LIBRARIES_ROOT}/share/licenses/${library}.txt

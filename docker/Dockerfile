@@ -26,7 +26,7 @@ ENV PATH=/src/build/tools/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
 COPY scripts/lib scripts/lib
 COPY scripts/sources.txt scripts/
 COPY cmake/libraries cmake/libraries
-RUN scripts/lib/rnnoise.sh build/deps && scripts/lib/libraries.sh native && rm -r build/deps/sources
+RUN scripts/lib/libraries.sh native && rm -r build/deps/sources
 
 FROM dependencies AS build
 COPY . .

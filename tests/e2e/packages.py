@@ -117,7 +117,7 @@ def test_fetch_content_needs_no_grpc_and_no_installed_wilco(root, cluster, speec
     lists = re.sub(r"GIT_REPOSITORY \S+", "GIT_REPOSITORY file:///wilco.git", guide_block("cmake", "FetchC"))
     lists += "add_executable(hello-c hello.c)\ntarget_link_libraries(hello-c PRIVATE wilco::c)\n"
     root.project("fetched", lists, EXAMPLES / "hello.cpp", EXAMPLES / "hello.c")
-    assert "Noise filter: RNNoise" not in root.build("fetched")
+    assert "Noise filter: speexdsp" in root.build("fetched")
     heard_from(root, cluster, speech_file, "fetched/build/hello")
     heard_from(root, cluster, speech_file, "fetched/build/hello-c")
 
@@ -130,13 +130,13 @@ def test_fetch_content_needs_no_grpc_and_no_installed_wilco(root, cluster, speec
               wilco.wilco_settings_parse(b"", ctypes.byref(ctypes.c_void_p())))""") == "0 5\n"
 
 
-def test_fetch_content_takes_rnnoise_from_a_prefix(root, cluster, speech_file):
-    unpacked = ROOT / "build/deps/rnnoise"
-    if not unpacked.exists():
-        pytest.skip("NOT TESTED: scripts/install has not unpacked RNNoise")
-    shutil.copytree(unpacked, root.path / "rnnoise", symlinks=True)
-    assert "Noise filter: RNNoise" in root.build("fetched", "-DWILCO_RNNOISE_ROOT=/rnnoise/usr")
-    shutil.rmtree(root.path / "rnnoise")
+def test_fetch_content_takes_the_audio_libraries_from_a_prefix(root, cluster, speech_file):
+    built = ROOT / "build/deps/native"
+    if not built.exists():
+        pytest.skip("NOT TESTED: scripts/install has not built the audio libraries")
+    shutil.copytree(built, root.path / "audio", symlinks=True)
+    assert "Noise filter: ReNameNoise" in root.build("fetched", "-DWILCO_LIBRARIES_ROOT=/audio")
+    shutil.rmtree(root.path / "audio")
     heard_from(root, cluster, speech_file, "fetched/build/hello")
 
 

@@ -35,7 +35,7 @@ def test_nothing_installed_names_the_checkout(prefix):
         assert str(ROOT) not in file.read_text(), file
     for file in [*prefix.glob("bin/*"), prefix / "lib/libwilco.so"]:
         dynamic = run("readelf", "--dynamic", file)
-        assert "rnnoise" not in dynamic, file
+        assert "renamenoise" not in dynamic, file
         for paths in re.findall(r"R(?:UN)?PATH.*\[(.*)\]", dynamic):
             assert all(path.startswith("$ORIGIN/") for path in paths.split(":")), file
 

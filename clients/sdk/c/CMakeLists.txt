@@ -20,7 +20,7 @@ if(WIN32)
   # From this list, Visual C++ makes an import library of its own kind.
   target_link_options(wilco_c PRIVATE LINKER:--output-def,${PROJECT_BINARY_DIR}/wilco.def)
 elseif(NOT APPLE)
-  # Hidden visibility leaves the standard library's templates and RNNoise exported. The library is never
+  # Hidden visibility leaves the standard library's templates exported. The library is never
   # unloaded, because libuv's threads for looking up names outlive every client.
   target_link_options(wilco_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
   set_target_properties(wilco_c PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

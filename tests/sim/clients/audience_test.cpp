@@ -178,6 +178,7 @@ INSTANTIATE_TEST_SUITE_P(Audiences, InMidSentence,
                                                               Speaking::kOpenMic, Speaking::kAlwaysOpenMic,
                                                               Speaking::kLongPush, Speaking::kQueuedSpeech),
                                             ::testing::Values(Change::kTakenOff, Change::kNetRemoved,
+                                                              Change::kNetMadeGlobal, Change::kTeam,
                                                               Change::kJoin, Change::kLeaveThenJoin,
                                                               Change::kReplacedThenJoin)),
                          name_of_case);
@@ -207,6 +208,24 @@ TEST_F(TeamChange, ACallOnANetForEveryoneCarriesOn) {
   press_and_say(ann, sine(kPublicHz, 1000));
   EXPECT_THAT(eve.nets_heard(), ElementsAre("atc"));
   EXPECT_NEAR(tone_ms(eve.heard, kPublicHz), 1000, 40);
+}
+
+TEST_F(TeamChange, OneThatHappensWhileTheRelayIsAwayEndsTheTransmission) {
+  WholeClient& ann = enter("ann", "blue");
+  WholeClient& eve = enter("eve", "red");
+  ann.speak(sine(kSecretHz, 20'000));
+  ann->set_key(sdk::Key::kPrimary, true);
+  run(300ms);
+  ann.network().cannot_reach.insert(stage.b.address());
+  stage.a.crash();
+  stage.change("ann", [](model::Session& session) { session.team = "red"; });
+  stage.move_room(stage.b);
+  until([&] { return eve.told<sdk::Connected>().size() == 2; });
+  ann.network().cannot_reach.clear();
+  until([&] { return ann.told<sdk::Connected>().size() == 2; });
+  run(1s);
+  EXPECT_EQ(eve->stats().frames_received, 0U);
+  EXPECT_EQ(ann->hud().refusal, sdk::Refusal::kNotMember);
 }
 
 }  // namespace

@@ -35,9 +35,4 @@ Signal::Signal(Loop& loop, int number, Callback callback)
   check(uv_signal_start(handle_.get(), run_callback<uv_signal_t, int>, number), "uv_signal_start");
 }
 
-Readable::Readable(Loop& loop, int descriptor, Callback callback)
-    : callback_(std::move(callback)), handle_(loop, &callback_, uv_poll_init, descriptor) {
-  check(uv_poll_start(handle_.get(), UV_READABLE, run_callback<uv_poll_t, int, int>), "uv_poll_start");
-}
-
 }  // namespace wilco::loop

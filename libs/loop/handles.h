@@ -71,14 +71,4 @@ class Signal {
   Handle<uv_signal_t> handle_;
 };
 
-// Calls back while a descriptor that the caller owns is readable.
-class Readable {
- public:
-  Readable(Loop& loop, int descriptor, Callback callback);
-
- private:
-  Callback callback_;
-  Handle<uv_poll_t> handle_;
-};
-
 }  // namespace wilco::loop

@@ -1,6 +1,7 @@
 #include "libs/model/net.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <unordered_map>

@@ -9,6 +9,10 @@ namespace wilco::devices {
 using Clock = std::chrono::steady_clock;
 
 // Keeps one direction on the best device that will open: the named one, else the default, else none.
+//
+// It is closed, or has one stream. The next device is opened before the last is let go, and started only
+// after, so a failed change costs no sound and two threads never push, or pull, at once. A device that
+// refuses is left alone for a while, or until the list of devices changes.
 class Port {
  public:
   Port(Driver& driver, sdk::Client& client, Direction direction, const sdk::DeviceOptions& options)

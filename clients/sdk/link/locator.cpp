@@ -1,6 +1,7 @@
 #include "clients/sdk/link/locator.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

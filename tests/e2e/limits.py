@@ -8,6 +8,7 @@ import os
 import re
 import resource
 import subprocess
+import time
 
 import grpc
 import pytest
@@ -226,6 +227,17 @@ def test_a_full_server_restarts_and_is_restored_while_a_room_talks(cluster, fill
     sizes = memory | {"disk": disk}
     print(f"\n{fill.__name__}, in MiB:", {name: size >> 20 for name, size in sizes.items()})
     assert max(sizes.values()) < CAP
+
+
+def test_a_full_relay_drains_in_a_third_of_the_shortest_default_timeout(cluster):
+    for number in range(100):
+        cluster.api.BatchAdmitSessions(room=str(number), sessions=players(SESSIONS // 100), timeout=SLOW)
+    second = cluster.start_relay()
+    began = time.monotonic()
+    cluster.ctl("relay", "drain", cluster.relay.name)
+    took = time.monotonic() - began
+    print(f"\n{SESSIONS} sessions drained in {took:.1f} s")
+    assert second.metric("wilco_relay_sessions") == SESSIONS and took < 10
 
 
 def test_a_key_with_a_prefix_leaves_a_share_for_the_others(empty_cluster):

@@ -1,11 +1,8 @@
 """People keep talking while relays die, go silent, stall, lose control and are replaced."""
 
-import ctypes
 import signal
 import time
-from pathlib import Path
 
-import pytest
 import yaml
 
 from rig.call import Call
@@ -14,6 +11,7 @@ from rig.namespaces import FAR, NEAR, private_network
 from rig.process import BIN, Process, wait_until
 from rig.proxy import Proxy
 from rig.services import Relay
+from rig.stall import stalled_worker
 
 
 def test_a_killed_relay(cluster, long_speech):
@@ -48,18 +46,9 @@ def test_a_host_that_goes_silent(empty_cluster, long_speech):
 def test_a_stalled_worker_fails_health_and_loses_its_rooms(cluster, long_speech):
     call = Call(cluster, long_speech)
     spare = cluster.start_relay()
-    worker = next(int(task.name) for task in Path(f"/proc/{cluster.relay.popen.pid}/task").iterdir()
-                  if (task / "comm").read_text() == "worker-0\n")
-    ptrace = ctypes.CDLL(None).ptrace
-    seize, interrupt, detach = 0x4206, 0x4207, 17
-    if ptrace(seize, worker, None, None) != 0:
-        pytest.skip("NOT RUN: stopping one thread needs ptrace")
-    try:
-        ptrace(interrupt, worker, None, None)
+    with stalled_worker(cluster.relay):
         wait_until(lambda: cluster.relay.get("/healthz")[0] == 503, "health to fail")
         call.seconds_until_all_are_on(spare, 0)
-    finally:
-        ptrace(detach, worker, None, None)
     wait_until(lambda: cluster.relay.get("/healthz")[0] == 200, "health to return")
     wait_until(lambda: cluster.relay.metric("wilco_relay_rooms") == 0, "the room to be let go")
 

@@ -6,8 +6,8 @@ import shutil
 import signal
 import socket
 import struct
-import subprocess
 import threading
+from pathlib import Path
 
 import pytest
 import yaml
@@ -15,21 +15,16 @@ import yaml
 from rig.api import types_pb2
 from rig.call import Call
 from rig.namespaces import NEAR, WIRE, Host, private_network
-from rig.process import BIN, clean_environment, free_port, wait_until
+from rig.process import free_port, wait_until
 from rig.proxy import Proxy
 from rig.services import Relay
+from rig.stall import stalled_worker
 
-MIB = 1 << 20
 APPLIED = types_pb2.WRITE_STATE_APPLIED
 
 
 def rooms_on(relay):
     return relay.metric("wilco_relay_rooms")
-
-
-def peak_memory(service):
-    with open(f"/proc/{service.popen.pid}/status") as status:
-        return next(int(line.split()[1]) << 10 for line in status if line.startswith("VmHWM"))
 
 
 @pytest.mark.parametrize("control_restarts", [False, True])
@@ -55,17 +50,12 @@ def test_a_ban_holds_on_both_of_two_relays_with_one_name(cluster, control_restar
 
 def test_a_backup_restored_twice_under_live_relays(cluster):
     control, backup = cluster.control, cluster.folder / "wilco.backup"
-
-    def maintain(*arguments):
-        subprocess.run([BIN / "wilco-control", "--state-dir", control.state_dir, *arguments], check=True,
-                       env=clean_environment())
-
     cluster.admit("match", "ann")
-    maintain("backup", backup)
+    control.maintain("backup", backup, check=True)
     for writes in (50, 1):
         control.kill()
         shutil.rmtree(control.state_dir)
-        maintain("restore", backup)
+        control.maintain("restore", backup, check=True)
         control.start().wait_ready()
         wait_until(lambda: cluster.api.MutePlayer(room="match", player="ann").state == APPLIED,
                    "a write to be applied", timeout=10)
@@ -87,16 +77,29 @@ def test_default_nets_are_held_once_and_a_restarted_relay_loads_any_number_of_ro
     cluster.relay.start().wait_ready()
     wait_until(lambda: rooms_on(cluster.relay) == rooms, "every room")
     assert cluster.bot(cluster.admit("room-0", crew[0])).events("connected")
-    assert peak_memory(cluster.control) < 200 * MIB and peak_memory(cluster.relay) < 200 * MIB
+    assert cluster.control.peak_mib < 200 and cluster.relay.peak_mib < 200
 
 
-def test_a_room_larger_than_any_feed_reaches_a_restarted_relay_whole(cluster):
-    blocked = [f"{number:064}" for number in range(1000)]
-    tokens = [cluster.admit("large", f"player-{number}", blocked_players=blocked) for number in range(100)]
-    cluster.relay.kill()
-    cluster.relay.start().wait_ready()
-    wait_until(lambda: cluster.relay.metric("wilco_relay_sessions") == len(tokens), "every session")
-    assert cluster.bot(tokens[0]).events("connected")
+def test_a_stalled_worker_is_sent_a_bounded_amount_and_then_a_large_room_whole(cluster):
+    relay, blocked = cluster.relay, [f"{number:064}" for number in range(1000)]
+    token = cluster.admit("large", "ann")
+    with stalled_worker(relay):
+        sessions = [{"player": f"player-{number}", "blocked_players": blocked} for number in range(230)]
+        cluster.api.BatchAdmitSessions(room="large", sessions=sessions)
+        assert cluster.api.BanPlayer(room="large", player="ann").state != APPLIED
+    wait_until(lambda: cluster.api.MutePlayer(room="large", player="bob").state == APPLIED, "it to catch up")
+    assert relay.log.count("attached to control") > 1, "it missed feeds, so it needed a snapshot"
+    assert relay.metric("wilco_relay_sessions") == len(sessions)
+    banned = cluster.bot(token, "--seconds", 1, connected=False)
+    banned.wait()
+    assert not banned.events("connected")
+
+
+def test_a_relay_with_a_stalled_worker_still_stops(cluster):
+    with stalled_worker(cluster.relay) as worker:
+        cluster.relay.send_signal(signal.SIGINT)
+        wait_until(lambda: "zombie" in Path(f"/proc/{worker}/status").read_text(), "the relay to exit")
+    assert cluster.relay.wait() == 0
 
 
 def test_a_relay_at_a_dead_address_loses_its_rooms_and_is_no_target_for_a_drain(cluster, long_speech):
@@ -125,6 +128,7 @@ def test_a_relay_that_is_told_to_stop_waits_for_a_late_balancer(cluster, long_sp
         wait_until(lambda: cluster.relay.metric("wilco_relay_frames_out_total") > sent + 400, "8 s of speech")
         balancer.udp = True
         assert cluster.relay.wait() == 0
+        assert cluster.api.MutePlayer(room="match", player="eve").state == APPLIED
         assert call.seconds_unheard(successor) == 0
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+import signal
 
 import pytest
 import yaml
@@ -11,6 +12,7 @@ from previous_release.c_program import Game, exports, layout
 from previous_release.stored_state import StoredState
 from rig import Control, Process, free_port, speech, wait_until
 from rig.programs import PLAIN_LISTENING, expect_heard
+from rig.proxy import Proxy
 
 RELEASES = (PREVIOUS, CURRENT)
 DATABASES = ("sqlite", "postgresql")
@@ -209,10 +211,10 @@ def test_the_c_abi_has_only_grown(tmp_path):
 class Call:
     """In one room, a bot talks without a pause to a bot of each version."""
 
-    def __init__(self, cluster, release, recording):
+    def __init__(self, cluster, release, recording, listeners=RELEASES):
         self.room = f"talker-of-{release.name}"
         self.listeners = [each.bot(cluster, cluster.admit(self.room, each.name, team="red"))
-                          for each in RELEASES]
+                          for each in listeners]
         self.talker = release.bot(cluster, cluster.admit(self.room, "ann", team="red"), "--say", recording)
         for listener in self.listeners:
             listener.wait_for("transmission_start")
@@ -262,3 +264,19 @@ def test_a_fleet_upgrades_in_mid_call_with_no_frame_lost(empty_cluster, request,
     for call in calls:
         call.assert_moved_with_no_loss()
     assert len(yaml.safe_load(CURRENT.ctl(cluster, "-o", "json", "bans"))["bans"]) == step + 1
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=name_of)
+def test_its_clients_wait_on_a_relay_of_either_version_for_a_late_balancer(empty_cluster, release):
+    cluster, port = empty_cluster, free_port()
+    cluster.start_control()
+    leaving = release.start_relay(cluster)
+    recording = speech.write_recording(cluster.folder / "long.wav", seconds=60)
+    call = Call(cluster, PREVIOUS, recording, listeners=[PREVIOUS])
+    with Proxy(port, tcp=False, udp=False) as balancer:
+        cluster.start_relay("--advertise", balancer.address, port=port)
+        leaving.send_signal(signal.SIGTERM)
+        wait_until(lambda: cluster.control.metric("wilco_control_unreachable_workers") == 1, "the verdict")
+        balancer.udp = True
+        assert leaving.wait() == 0
+        call.assert_moved_with_no_loss()

@@ -18,13 +18,17 @@ void serve(Relay& relay, std::optional<Duration> drain_timeout) {
   loop::Loop loop;
   std::optional<DrainDeadline> drain;
   loop::Timer tick(loop, [&] {
+    // Before the report, so that the last one has had time to leave.
+    const bool is_awaited = relay.holds_rooms() && relay.has_successor();
     relay.report();
-    if (drain && !relay.is_serving_anyone()) loop.stop();
-    if (drain && relay.is_serving_anyone() && drain->has_passed(loop::now(), relay.has_successor())) {
+    const Time now = loop::now();
+    if (drain && !relay.is_serving_anyone()) {
+      if (drain->may_leave_empty(now, is_awaited)) loop.stop();
+    } else if (drain && drain->has_passed(now, relay.has_successor())) {
       spdlog::warn("the drain has timed out with players still here; `wilcoctl relay list` may show why");
       loop.stop();
     }
-    tick.set(loop::now() + kReportEvery);
+    tick.set(now + kReportEvery);
   });
   const loop::Signal interrupt(loop, SIGINT, [&] { loop.stop(); });
   const loop::Signal terminate(loop, SIGTERM, [&] {
@@ -51,12 +55,10 @@ Status run(const Options& options) {
   spdlog::info("metrics are on {}", model::to_string({options.metrics_listen.host, (*http)->port()}));
   serve(relay, options.drain_timeout);
   spdlog::info("stopping");
-  if (!relay.health().ok()) {
-    // A stalled worker could not be joined.
-    spdlog::default_logger()->flush();
-    std::_Exit(0);
-  }
-  return {};
+  // Nothing is left to save. A worker that has stalled could not be joined, and freeing a large state is
+  // slow.
+  telemetry::flush_log();
+  std::_Exit(0);
 }
 
 }  // namespace

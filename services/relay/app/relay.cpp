@@ -9,6 +9,7 @@ namespace wilco::relay {
 namespace {
 
 constexpr Duration kReportsStalledAfter = std::chrono::seconds(5);
+constexpr int kSmallReceiveBuffer = 2 << 20;
 
 }  // namespace
 
@@ -53,6 +54,8 @@ Status Relay::start_workers(const Options& options) {
     identity_.workers.push_back(*advertised);
     workers_.push_back(*std::move(worker));
   }
+  if (workers_.front()->socket_stats().receive_buffer_bytes < kSmallReceiveBuffer)
+    spdlog::info("socket buffers are small; for a busy relay, raise net.core.rmem_max and wmem_max");
   if (!options.xdp_interface.empty()) spdlog::info("voice leaves {} by AF_XDP", options.xdp_interface);
   if (identity_.name.empty()) {
     // The end, as it has the port.
@@ -139,6 +142,11 @@ void Relay::report() {
 
 bool Relay::is_serving_anyone() const {
   return std::ranges::any_of(workers_, [](const auto& worker) { return worker->load().connections > 0; });
+}
+
+bool Relay::holds_rooms() const {
+  const std::lock_guard lock(mutex_);
+  return !held_rooms_.empty();
 }
 
 Status Relay::health() const {

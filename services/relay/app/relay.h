@@ -24,6 +24,7 @@ class Relay {
   void report();
   void begin_drain() { draining_ = true; }
   bool is_serving_anyone() const;
+  bool holds_rooms() const;
 
   Status health() const;
   Status readiness() const;

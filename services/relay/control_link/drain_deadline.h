@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "libs/model/basics.h"
@@ -24,7 +25,17 @@ class DrainDeadline {
     return now >= std::min(latest_, alone_);
   }
 
+  // For when its players have gone. Rooms that it has not reported released would leave control in doubt, and
+  // their writes pending, so it gives them a moment.
+  bool may_leave_empty(Time now, bool has_rooms_to_hand_over) {
+    empty_since_ = std::min(empty_since_, now);
+    return !has_rooms_to_hand_over || now >= std::min(latest_, empty_since_ + kForEmptyRooms);
+  }
+
  private:
+  static constexpr Duration kForEmptyRooms = std::chrono::seconds(3);
+
+  Time empty_since_ = kNever;
   Time latest_;
   Time alone_;
 };

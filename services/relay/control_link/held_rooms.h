@@ -14,6 +14,7 @@ class HeldRooms {
   void follow(const model::Feed& feed);
   void release(const std::vector<model::HeldRoom>& released);
   std::vector<model::HeldRoom> list() const;
+  bool empty() const { return epochs_.empty(); }
 
  private:
   std::map<std::pair<std::string, std::uint32_t>, model::Epoch> epochs_;  // By room and worker.

@@ -20,9 +20,11 @@ std::size_t heap_bytes(const std::vector<std::string>& texts) {
 }
 
 std::size_t heap_bytes(const model::NetTable& nets) {
-  std::size_t bytes = nets.size() * sizeof(model::Net);
+  // A net takes more on disk than in memory: its keys are spelt out, and its name may be all escapes.
+  constexpr std::size_t kStoredNetBytes = 320;
+  std::size_t bytes = nets.size() * kStoredNetBytes;
   for (const model::Net& net : nets)
-    bytes += heap_bytes(net.id) + heap_bytes(net.name) + heap_bytes(net.members);
+    bytes += heap_bytes(net.id) + 4 * net.name.size() + heap_bytes(net.members);
   return bytes;
 }
 

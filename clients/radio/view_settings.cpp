@@ -9,7 +9,8 @@ namespace {
 
 constexpr float kRow = 34;
 constexpr float kCardTrim = 48;  // A card's heading and padding.
-constexpr float kSettingsHeight = 16 * kRow + 2 * kCardTrim + 3 * kGap;
+constexpr float kSettingsHeight = 13 * kRow + 2 * kCardTrim + 4 * kGap;
+constexpr float kVoxHeight = 2 * kRow;
 
 using Volumes = decltype(sdk::Settings::net_volume);
 
@@ -135,7 +136,8 @@ void draw_settings(Box page, DesktopRadio& radio, const SettingsStore& store) {
          Type::kSmall, colour::kFaint);
   }
   sdk::Settings settings = radio.settings;
-  scrolling_list(page, "settings", 1, std::max(page.h, kSettingsHeight),
+  const float height = kSettingsHeight + (settings.key_mode == sdk::KeyMode::kVox ? kVoxHeight : 0);
+  scrolling_list(page, "settings", 1, std::max(page.h, height),
                  [&](Box all, std::size_t /*row*/) { edit_all(all, radio, settings); });
   if (settings != radio.settings) radio.change(settings);
 }

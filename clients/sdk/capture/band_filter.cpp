@@ -1,5 +1,7 @@
 #include "clients/sdk/capture/band_filter.h"
 
+#include <utility>
+
 namespace wilco::capture {
 namespace {
 
@@ -42,11 +44,20 @@ dsp::Block filtered(const dsp::Spectrum& input, const dsp::Spectrum& response) {
 
 }  // namespace
 
+BandFilter::BandFilter() {
+  gains_.fill(1);
+  response_.re.fill(1);
+}
+
 void BandFilter::process(dsp::Block& block, const dsp::FftFrame& frame, const Bands& gains) {
+  const bool same = std::ranges::equal(gains, gains_, [](float a, float b) { return std::abs(a - b) < 0.02F * a; });
+  if (same && std::ranges::min(gains_) > 0.98F) return;
   const dsp::Spectrum input = dsp::fft(frame);
-  const dsp::Block as_before = filtered(input, response_);
-  response_ = minimum_phase(gains);
   block = filtered(input, response_);
+  if (same) return;
+  gains_ = gains;
+  response_ = minimum_phase(gains);
+  const dsp::Block as_before = std::exchange(block, filtered(input, response_));
   dsp::crossfade(as_before, std::span(block).first<kFilterFade>());
 }
 

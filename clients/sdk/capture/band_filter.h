@@ -8,12 +8,13 @@ namespace wilco::capture {
 // overlapping windows would add a block.
 class BandFilter {
  public:
-  BandFilter() { response_.re.fill(1); }
+  BandFilter();
 
   // `frame` ends with `block`. The gains are above 0.
   void process(dsp::Block& block, const dsp::FftFrame& frame, const Bands& gains);
 
  private:
+  Bands gains_{};
   dsp::Spectrum response_;
 };
 

@@ -5,6 +5,7 @@ namespace {
 
 constexpr dsp::Samples kGameReferenceTimeout = dsp::milliseconds(500);
 constexpr float kSuspectGain = 0.01F;
+constexpr float kHarmfulError = 4;  // Its power, over the microphone's.
 constexpr float kAboveBackground = 3;
 
 }  // namespace
@@ -55,13 +56,15 @@ bool EchoCanceller::cancel(std::span<EchoPath> paths, dsp::Block& block, dsp::Sa
   }
   for (std::size_t i = 0; i < error.size(); ++i) error[i] -= echo[i];
 
-  const bool changed = suppressor_->analyse(error, echo);
+  const float captured_power = dsp::dot(captured, captured);
+  // No near voice can make the prediction do harm.
+  const bool changed = suppressor_->analyse(error, echo) || dsp::dot(error, error) > kHarmfulError * captured_power + 1e-6F;
   dsp::PowerSpectrum misadjustment{};
   for (EchoPath& path : paths) {
     if (path.model() == nullptr) continue;
-    if (changed || path.has_moved()) path.model()->doubt(dsp::dot(captured, captured));
+    if (changed || path.has_moved()) path.model()->doubt(captured_power);
     path.model()->add_misadjustment(misadjustment);
-    path.model()->adapt(error);
+    path.model()->adapt(error, captured_power);
   }
   const bool only_echo = suppressor_->suppress(error, misadjustment);
 

@@ -13,6 +13,7 @@ constexpr float kSureScore = 13;
 // Two arrivals of about the same strength must not take turns.
 constexpr float kScoreToReplace = 1.5F;
 constexpr dsp::Samples kPeakReach = 12;  // Clock drift moves a peak by less between two matches.
+constexpr float kLeastWeight = 1e-3F;
 constexpr std::size_t kLagsSearched = 3;
 
 }  // namespace
@@ -65,9 +66,9 @@ std::optional<dsp::Samples> EchoDelayEstimator::observe(const Phases& captured, 
   bool fresh = false;
   for (std::size_t lag = 0; lag < kLags; ++lag) {
     const Phases& played = played_[(newest_ + kLags - lag) % kLags];
-    if (captured.weight * played.weight < 1e-3F) continue;
-    lags_[lag].add(captured, played);
-    fresh = true;
+    const bool sounding = captured.weight * played.weight > kLeastWeight;
+    if (sounding || lags_[lag].cross.weight > kLeastWeight) lags_[lag].add(captured, played);
+    fresh = fresh || sounding;
   }
   if (!fresh) return std::nullopt;
 
@@ -99,7 +100,7 @@ EchoDelayEstimator::Peak EchoDelayEstimator::peak_near(dsp::Samples delay, dsp::
   std::ranges::copy(cross.re, &spectrum.re[Phases::kFirstBin]);
   std::ranges::copy(cross.im, &spectrum.im[Phases::kFirstBin]);
   const dsp::FftFrame correlation = dsp::inverse_fft(spectrum);
-  const float scale = dsp::kFftSize / std::sqrt(2 * Phases::kCount * (cross.weight + 1e-3F));
+  const float scale = dsp::kFftSize / std::sqrt(2 * Phases::kCount * (cross.weight + 0.3F));
   Peak peak;
   for (dsp::Samples at = delay - reach; at <= delay + reach; ++at) {
     const float score =

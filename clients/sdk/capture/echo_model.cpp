@@ -85,12 +85,13 @@ void EchoModel::doubt(float captured_power) {
   shadow_.doubt(power_gain);
 }
 
-void EchoModel::adapt(const dsp::Block& error) {
+void EchoModel::adapt(const dsp::Block& error, float captured_power) {
   if (!is_sounding()) return;
   dsp::Block shadow_error = shadow_.predict(played_);
   for (std::size_t i = 0; i < error.size(); ++i) shadow_error[i] = error[i] + echo_[i] - shadow_error[i];
   const bool success = dsp::dot(error, error) < 0.1F * dsp::dot(echo_, echo_);
   blocks_since_success_ = success ? 0 : std::min(blocks_since_success_ + 1, 1 << 20);
+  vanished_blocks_ = captured_power + 1e-7F < 0.1F * dsp::dot(echo_, echo_) ? vanished_blocks_ + 1 : 0;
 
   speaker_.adapt(main_, error);
   follow_drift(error);

@@ -19,7 +19,7 @@ class EchoModel {
   // The echo in the block at `position` of the captured tape.
   const dsp::Block& predict(dsp::Samples position);
   // `error` is what is left of that block after every reference's prediction.
-  void adapt(const dsp::Block& error);
+  void adapt(const dsp::Block& error, float captured_power);
   // Adds the power of the echo that the prediction is expected to miss.
   void add_misadjustment(dsp::PowerSpectrum& power) const;
 
@@ -33,6 +33,8 @@ class EchoModel {
   bool is_sounding() const { return silent_blocks_ <= EchoFilter::kPartitions; }
   // Blocks of sound since the prediction last took most of the microphone's signal away.
   int blocks_since_success() const { return blocks_since_success_; }
+  // The microphone has been far quieter than the prediction.
+  bool has_vanished() const { return vanished_blocks_ >= 5; }
 
  private:
   dsp::Block read_reference(dsp::Samples position) const;
@@ -55,6 +57,7 @@ class EchoModel {
   float main_error_ = 0;
   float shadow_error_ = 0;
   int blocks_since_success_ = 100;
+  int vanished_blocks_ = 0;
 };
 
 }  // namespace wilco::capture

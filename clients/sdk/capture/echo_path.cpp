@@ -20,6 +20,7 @@ constexpr int kNearTalkBlocks = 100;
 
 void EchoPath::observe(const Captured& captured) {
   moved_ = suspect_ = false;
+  if (model_ && (model_->has_vanished() || is_futile())) start_over();
   follow_tapes(captured);
   dsp::Block newest;
   reference_.read(captured.position + *anchor_, newest);
@@ -32,9 +33,16 @@ void EchoPath::observe(const Captured& captured) {
   const auto found = estimator_->observe(Phases::of(captured.frame), captured.position + dsp::kBlock);
   blocks_unmatched_ = found ? 0 : std::min(blocks_unmatched_ + 1, 1 << 20);
   if (found) align(*found);
-  // Headphones have been plugged in, or the match was chance.
-  if (model_ && std::min(blocks_unmatched_, model_->blocks_since_success()) > kMostFutileBlocks)
-    model_.reset();
+}
+
+bool EchoPath::is_futile() const {
+  return std::min(blocks_unmatched_, model_->blocks_since_success()) > kMostFutileBlocks;
+}
+
+// Headphones have been plugged in, the volume is far down, or the match was chance.
+void EchoPath::start_over() {
+  model_.reset();
+  estimator_.reset();
 }
 
 // The two tapes advance together, but for drift and for the times when one of the devices stops.

@@ -36,6 +36,8 @@ class EchoPath {
   bool is_suspect() const { return suspect_; }
 
  private:
+  bool is_futile() const;
+  void start_over();
   void follow_tapes(const Captured& captured);
   void align(dsp::Samples found);
   void judge_undecided(const Captured& captured, float reference_level);

@@ -1,6 +1,15 @@
 #include "clients/sdk/capture/pitch_tracker.h"
 
+#include "libs/dsp/fft.h"
+
 namespace wilco::capture {
+namespace {
+
+constexpr float kHighestOvertoneHz = 2800;
+constexpr float kOvertoneContrast = 4;        // Their power, over that halfway between them.
+constexpr float kFaintestOvertones = 0.003F;  // Of the strongest harmonic's power.
+
+}  // namespace
 
 PitchTracker::PitchTracker() {
   for (dsp::Biquad& filter : low_pass_) filter.tune(dsp::Biquad::low_pass(1800));
@@ -14,6 +23,7 @@ Pitch PitchTracker::track(dsp::Block block) {
   const float level = dsp::rms(fresh);
   Pitch pitch = level > 1e-6F ? search() : Pitch{};
   pitch.level = level;
+  pitch.has_overtones = pitch.hz > 0 && has_overtones(pitch.hz);
   return pitch;
 }
 
@@ -43,6 +53,34 @@ Pitch PitchTracker::search() const {
             .periodicity = std::clamp(1 - here + (before - after) * shift / 4, 0.0F, 1.0F)};
   }
   return {};
+}
+
+bool PitchTracker::has_overtones(float hz) const {
+  dsp::FftFrame frame{};
+  for (std::size_t i = 0; i < history_.size(); ++i) {
+    const float x = (static_cast<float>(i) + 0.5F) / static_cast<float>(history_.size());
+    frame[i] = history_[i] * x * (1 - x) * x * (1 - x);  // Close to a Hann window.
+  }
+  const dsp::Spectrum spectrum = dsp::fft(frame);
+  const auto power_at = [&](float harmonic) {
+    return spectrum.power(static_cast<std::size_t>(std::lround(harmonic * hz * kDecimation * dsp::kFftSize / dsp::kRate)));
+  };
+  float peaks = 0;
+  float valleys = 0;
+  float strongest = 0;
+  float beside_strongest = 0;
+  for (int count = 1; static_cast<float>(count) * hz < kHighestOvertoneHz; ++count) {
+    const auto harmonic = static_cast<float>(count);
+    const float peak = power_at(harmonic);
+    const float valley = (power_at(harmonic - 0.5F) + power_at(harmonic + 0.5F)) / 2;
+    peaks += peak;
+    valleys += valley;
+    if (peak > strongest) {
+      strongest = peak;
+      beside_strongest = valley;
+    }
+  }
+  return peaks - strongest > std::max(kOvertoneContrast * (valleys - beside_strongest), kFaintestOvertones * strongest);
 }
 
 }  // namespace wilco::capture

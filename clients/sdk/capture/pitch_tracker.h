@@ -7,6 +7,8 @@ namespace wilco::capture {
 struct Pitch {
   float hz = 0;
   float periodicity = 0;  // 1 for an exact repeat, about 0 for noise.
+  // Other harmonics than the strongest stand out. A whine or a resonance has one alone.
+  bool has_overtones = false;
   float level = 0;        // RMS of the block, in the band where a voice's pitch is heard.
 };
 
@@ -24,6 +26,7 @@ class PitchTracker {
   static constexpr std::size_t kLongestLag = 200;
 
   Pitch search() const;
+  bool has_overtones(float hz) const;
 
   std::array<dsp::Biquad, 2> low_pass_;
   std::array<float, kWindow + kLongestLag + 1> history_{};  // Decimated, oldest first.

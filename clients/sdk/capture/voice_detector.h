@@ -1,6 +1,7 @@
 #pragma once
 
 #include "clients/sdk/capture/activity.h"
+#include "clients/sdk/capture/band_filter.h"
 #include "clients/sdk/capture/noise_floor.h"
 #include "clients/sdk/capture/pitch_tracker.h"
 
@@ -9,9 +10,10 @@ namespace wilco::capture {
 // Voice activity detection that does not depend on the level.
 //
 // A run is a series of periodic blocks above the background whose pitch does not jump. It is confirmed as a
-// voice once its pitch has glided: clicks and hiss have no pitch, and that of beeps, whines and most
-// instruments stands still. For a second after a confirmed run the speaker is in an utterance, where any run
-// counts, so flat syllables do not chop a sentence. Only a confirmed run prolongs an utterance.
+// voice once its pitch has glided, with overtones: clicks and hiss have no pitch, that of beeps and most
+// instruments stands still, and a siren or a resonance has no overtones. For a second after a confirmed run the
+// speaker is in an utterance, where any run counts, so flat syllables do not chop a sentence. Only a confirmed
+// run prolongs an utterance.
 class VoiceDetector {
  public:
   struct Verdict {
@@ -44,6 +46,9 @@ class VoiceDetector {
   PitchTracker pitch_;
   NoiseFloor floor_;
   NoiseFloor pitch_band_floor_;
+  dsp::FftFrame frame_{};
+  BandBackground band_floor_;
+  BandFilter flattener_;
   Run run_;
   int utterance_blocks_ = 0;  // Still to go.
 };

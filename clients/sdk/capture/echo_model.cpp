@@ -21,16 +21,14 @@ constexpr float kRateGain = 0.006F;
 
 }  // namespace
 
-EchoModel::EchoModel(const dsp::Tape& reference, dsp::Samples offset)
-    : reference_(reference),
-      offset_(static_cast<double>(offset + kReferenceLead)),
-      main_(kMainVolatility),
-      shadow_(kShadowVolatility) {}
+EchoModel::EchoModel(const dsp::Tape& reference)
+    : reference_(reference), main_(kMainVolatility), shadow_(kShadowVolatility) {}
 
-dsp::Samples EchoModel::offset() const { return std::llround(offset_) - kReferenceLead; }
+dsp::Samples EchoModel::offset() const { return std::llround(offset_) - lead_; }
 
-void EchoModel::shift(dsp::Samples by) {
-  offset_ += static_cast<double>(by);
+void EchoModel::align(dsp::Samples offset, dsp::Samples delay) {
+  lead_ = std::clamp<dsp::Samples>(delay - kInterpolationTaps / 2, 0, kReferenceLead);
+  offset_ = static_cast<double>(offset + lead_);
   next_position_.reset();
 }
 

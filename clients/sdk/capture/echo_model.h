@@ -13,8 +13,7 @@ namespace wilco::capture {
 // Whichever is clearly ahead is copied to the other.
 class EchoModel {
  public:
-  // The strongest arrival is at `offset`, as EchoDelayEstimator gives it. No offset is beyond `latest`.
-  EchoModel(const dsp::Tape& reference, dsp::Samples offset);
+  explicit EchoModel(const dsp::Tape& reference);
 
   // The echo in the block at `position` of the captured tape.
   const dsp::Block& predict(dsp::Samples position);
@@ -25,8 +24,9 @@ class EchoModel {
 
   // The room may have become quite another. `captured_power` is of a recent block of the microphone's.
   void doubt(float captured_power);
-  // The delay has jumped. The room is kept, as it is usually a buffer that changed.
-  void shift(dsp::Samples by);
+  // The strongest arrival is at `offset`, as EchoDelayEstimator gives it, and `delay` after the reference was
+  // recorded. What is known of the room is kept, as it is usually a buffer that changed.
+  void align(dsp::Samples offset, dsp::Samples delay);
 
   dsp::Samples offset() const;
   // False while the reference has been silent for longer than the room rings.
@@ -43,7 +43,8 @@ class EchoModel {
   void follow_drift(const dsp::Block& error);
 
   const dsp::Tape& reference_;
-  double offset_;     // Of the block that is read for the first partition.
+  dsp::Samples lead_ = 0;
+  double offset_ = 0;   // Of the block that is read for the first partition.
   double drift_ = 0;  // How much that grows with each sample.
   std::optional<dsp::Samples> next_position_;
   std::size_t silent_blocks_ = 0;

@@ -65,16 +65,15 @@ void EchoPath::align(dsp::Samples found) {
   const dsp::Samples jump = found - std::exchange(last_found_, found).value_or(found);
   decided_ = true;
   suspect_ = false;
-  if (!model_) {
-    model_ = std::make_unique<EchoModel>(reference_, found);
-    moved_ = true;
-    return;
+  if (model_) {
+    // A filter that works knows the alignment better than the estimator.
+    if (model_->blocks_since_success() < kRecentSuccessBlocks) return;
+    const dsp::Samples tolerance = std::abs(jump) > kSmallestJump ? kSmallestJump : kMostMisalignment;
+    if (std::abs(found - model_->offset()) < tolerance) return;
+  } else {
+    model_ = std::make_unique<EchoModel>(reference_);
   }
-  // A filter that works knows the alignment better than the estimator.
-  if (model_->blocks_since_success() < kRecentSuccessBlocks) return;
-  const dsp::Samples misalignment = found - model_->offset();
-  if (std::abs(misalignment) < (std::abs(jump) > kSmallestJump ? kSmallestJump : kMostMisalignment)) return;
-  model_->shift(misalignment);
+  model_->align(found, *anchor_ - found);
   moved_ = true;
 }
 

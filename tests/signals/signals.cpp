@@ -1,19 +1,23 @@
 #include "tests/signals/signals.h"
 
 #include <complex>
+#include <fstream>
 #include <numbers>
 #include <set>
 #include <stdexcept>
 
 #include "libs/acoustics/room.h"
+#include "libs/dsp/resampler.h"
 #include "wilco/files.h"
 
 namespace wilco::testing {
 namespace {
 
+const std::filesystem::path kRecordings = "/usr/share/pocketsphinx/test/data";
+
 Pcm load_folder(const std::string& name) {
   std::set<std::filesystem::path> files;
-  for (const auto& entry : std::filesystem::directory_iterator("/usr/share/pocketsphinx/test/data/" + name)) {
+  for (const auto& entry : std::filesystem::directory_iterator(kRecordings / name)) {
     if (entry.path().extension() == ".wav") files.insert(entry.path());
   }
   Pcm all;
@@ -23,6 +27,27 @@ Pcm load_folder(const std::string& name) {
     all.insert(all.end(), sound->samples().begin(), sound->samples().end());
   }
   return scaled(all, 0.07F / dsp::rms(all));
+}
+
+// 16 bits at 16 kHz, with no header.
+Pcm load_raw(const char* name) {
+  std::ifstream file(kRecordings / name, std::ios::binary);
+  if (!file) throw std::runtime_error("install pocketsphinx-testdata");
+  Pcm pcm;
+  for (std::int16_t sample = 0; file.read(reinterpret_cast<char*>(&sample), sizeof sample);) {
+    pcm.push_back(dsp::to_unit(sample));
+  }
+  return dsp::resample(scaled(pcm, 0.07F / dsp::rms(pcm)), 16'000, dsp::kRate, 1);
+}
+
+// Where those within 12 dB of the whole signal's RMS start.
+std::vector<std::size_t> frames_with_speech(PcmView speech) {
+  const float least = dsp::rms(speech) / 4;
+  std::vector<std::size_t> starts;
+  for (std::size_t at = 0; at + dsp::kFrame <= speech.size(); at += dsp::kFrame) {
+    if (dsp::rms(speech.subspan(at, dsp::kFrame)) > least) starts.push_back(at);
+  }
+  return starts;
 }
 
 float correlation_at(PcmView whole, PcmView part, std::size_t at) {
@@ -56,6 +81,32 @@ const Pcm& reading() {
 const Pcm& other_voice() {
   static const Pcm kSpeech = load_folder("cards");
   return kSpeech;
+}
+
+const Pcm& third_voice() {
+  static const Pcm kSpeech = join({load_raw("goforward.raw"), load_raw("numbers.raw"),
+                                   load_raw("something.raw"), load_raw("tidigits/dhd.2934z.raw")});
+  return kSpeech;
+}
+
+double speech_dbfs(PcmView speech) {
+  const std::vector<std::size_t> starts = frames_with_speech(speech);
+  double power = 0;
+  for (const std::size_t at : starts) power += std::pow(dsp::rms(speech.subspan(at, dsp::kFrame)), 2);
+  return decibels(std::sqrt(power / static_cast<double>(std::max<std::size_t>(starts.size(), 1))));
+}
+
+Pcm speech_at(Pcm speech, double dbfs) {
+  const auto gain = static_cast<float>(std::pow(10, (dbfs - speech_dbfs(speech)) / 20));
+  return scaled(std::move(speech), gain);
+}
+
+double share_sent(PcmView speech, PcmView heard) {
+  const std::vector<std::size_t> starts = frames_with_speech(speech);
+  const auto sent = std::ranges::count_if(starts, [&](std::size_t at) {
+    return at + dsp::kFrame <= heard.size() && peak(heard.subspan(at, dsp::kFrame)) > 0;
+  });
+  return static_cast<double>(sent) / static_cast<double>(starts.size());
 }
 
 Pcm join(std::initializer_list<Pcm> parts) {

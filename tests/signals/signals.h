@@ -17,6 +17,14 @@ Pcm white_noise(int ms, float rms, std::uint32_t seed = 1);
 // Real speech from Debian's pocketsphinx-testdata: 25 s of a novel read aloud, and 10 s of another voice.
 const Pcm& reading();
 const Pcm& other_voice();
+// 11 s of commands and numbers, on other microphones.
+const Pcm& third_voice();
+
+// The RMS of the frames that have speech.
+double speech_dbfs(PcmView speech);
+Pcm speech_at(Pcm speech, double dbfs);
+// The share of those frames in which `heard` is not digital silence.
+double share_sent(PcmView speech, PcmView heard);
 
 Pcm join(std::initializer_list<Pcm> parts);
 Pcm slice(PcmView pcm, int from_ms, int to_ms);

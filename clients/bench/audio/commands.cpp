@@ -52,6 +52,7 @@ void add_audio_commands(CLI::App& app) {
   add_audio_command(app, "stall", "The slowest pull when 32 talkers stall at once", stall_report);
   add_audio_command(app, "noise", "PESQ of noisy speech, before and after the noise filter", noise_report)
       .add_pesq();
+  add_audio_command(app, "echo", "The echo canceller against WebRTC's AEC3", echo_report).add_pesq();
   add_audio_command(app, "client", "One client's CPU time, and the delay from push to pull", client_report)
       .add_seconds(8, "For each measurement");
 }

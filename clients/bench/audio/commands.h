@@ -6,7 +6,7 @@ class App;
 
 namespace wilco::bench {
 
-// playout, noise and client.
+// playout, noise, echo and client.
 void add_audio_commands(CLI::App& app);
 
 }  // namespace wilco::bench

@@ -24,6 +24,8 @@ Report playout_report(const AudioOptions& options);
 Report stall_report(const AudioOptions& options);
 // What the noise filter does to PESQ.
 Report noise_report(const AudioOptions& options);
+// The echo canceller against WebRTC's AEC3. The first half of the recordings is the near voice.
+Report echo_report(const AudioOptions& options);
 // One client's CPU time and delay, through the shipped servers.
 Report client_report(const AudioOptions& options);
 

@@ -50,7 +50,8 @@ BandFilter::BandFilter() {
 }
 
 void BandFilter::process(dsp::Block& block, const dsp::FftFrame& frame, const Bands& gains) {
-  const bool same = std::ranges::equal(gains, gains_, [](float a, float b) { return std::abs(a - b) < 0.02F * a; });
+  const bool same =
+      std::ranges::equal(gains, gains_, [](float a, float b) { return std::abs(a - b) < 0.02F * a; });
   if (same && std::ranges::min(gains_) > 0.98F) return;
   const dsp::Spectrum input = dsp::fft(frame);
   block = filtered(input, response_);

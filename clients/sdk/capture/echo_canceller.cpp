@@ -58,7 +58,8 @@ bool EchoCanceller::cancel(std::span<EchoPath> paths, dsp::Block& block, dsp::Sa
 
   const float captured_power = dsp::dot(captured, captured);
   // No near voice can make the prediction do harm.
-  const bool changed = suppressor_->analyse(error, echo) || dsp::dot(error, error) > kHarmfulError * captured_power + 1e-6F;
+  const bool changed =
+      suppressor_->analyse(error, echo) || dsp::dot(error, error) > kHarmfulError * captured_power + 1e-6F;
   dsp::PowerSpectrum misadjustment{};
   for (EchoPath& path : paths) {
     if (path.model() == nullptr) continue;

@@ -44,8 +44,8 @@ class EchoModel {
 
   const dsp::Tape& reference_;
   dsp::Samples lead_ = 0;
-  double offset_ = 0;   // Of the block that is read for the first partition.
-  double drift_ = 0;  // How much that grows with each sample.
+  double offset_ = 0;  // Of the block that is read for the first partition.
+  double drift_ = 0;   // How much that grows with each sample.
   std::optional<dsp::Samples> next_position_;
   std::size_t silent_blocks_ = 0;
 

@@ -63,7 +63,8 @@ bool PitchTracker::has_overtones(float hz) const {
   }
   const dsp::Spectrum spectrum = dsp::fft(frame);
   const auto power_at = [&](float harmonic) {
-    return spectrum.power(static_cast<std::size_t>(std::lround(harmonic * hz * kDecimation * dsp::kFftSize / dsp::kRate)));
+    return spectrum.power(
+        static_cast<std::size_t>(std::lround(harmonic * hz * kDecimation * dsp::kFftSize / dsp::kRate)));
   };
   float peaks = 0;
   float valleys = 0;
@@ -80,7 +81,8 @@ bool PitchTracker::has_overtones(float hz) const {
       beside_strongest = valley;
     }
   }
-  return peaks - strongest > std::max(kOvertoneContrast * (valleys - beside_strongest), kFaintestOvertones * strongest);
+  return peaks - strongest >
+         std::max(kOvertoneContrast * (valleys - beside_strongest), kFaintestOvertones * strongest);
 }
 
 }  // namespace wilco::capture

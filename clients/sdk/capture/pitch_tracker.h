@@ -9,7 +9,7 @@ struct Pitch {
   float periodicity = 0;  // 1 for an exact repeat, about 0 for noise.
   // Other harmonics than the strongest stand out. A whine or a resonance has one alone.
   bool has_overtones = false;
-  float level = 0;        // RMS of the block, in the band where a voice's pitch is heard.
+  float level = 0;  // RMS of the block, in the band where a voice's pitch is heard.
 };
 
 // The pitch of the last 25 ms, from 60 to 1200 Hz, by YIN (de Cheveigné and Kawahara, 2002).

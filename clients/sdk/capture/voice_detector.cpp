@@ -22,10 +22,11 @@ constexpr int kLongestNoteBlocks = 1500;
 constexpr int kLongestFlatNoteBlocks = 300;
 constexpr float kLowestNoteHz = 150;
 
-constexpr float kMostBackgroundPeak = 3;  // A band's power a bin, over the median band's.
+constexpr float kMostBackgroundPeak = 3;     // A band's power a bin, over the median band's.
 constexpr float kHarmlessBinPower = 0.001F;  // White noise at -57 dBFS.
 
-// Gains that level the background's peaks, such as a whine or a rumble, in which a voice's pitch would be lost.
+// Gains that level the background's peaks, such as a whine or a rumble, in which a voice's pitch would be
+// lost.
 Bands flattening_gains(const Bands& background) {
   Bands density;
   for (std::size_t b = 0; b < kBands; ++b) {
@@ -34,7 +35,8 @@ Bands flattening_gains(const Bands& background) {
   Bands gains = density;
   std::ranges::nth_element(gains, gains.begin() + kBands / 2);
   const float ceiling = std::max(kMostBackgroundPeak * gains[kBands / 2], kHarmlessBinPower);
-  for (std::size_t b = 0; b < kBands; ++b) gains[b] = density[b] > ceiling ? std::sqrt(ceiling / density[b]) : 1;
+  for (std::size_t b = 0; b < kBands; ++b)
+    gains[b] = density[b] > ceiling ? std::sqrt(ceiling / density[b]) : 1;
   return gains;
 }
 

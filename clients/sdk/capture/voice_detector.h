@@ -11,9 +11,9 @@ namespace wilco::capture {
 //
 // A run is a series of periodic blocks above the background whose pitch does not jump. It is confirmed as a
 // voice once its pitch has glided, with overtones: clicks and hiss have no pitch, that of beeps and most
-// instruments stands still, and a siren or a resonance has no overtones. For a second after a confirmed run the
-// speaker is in an utterance, where any run counts, so flat syllables do not chop a sentence. Only a confirmed
-// run prolongs an utterance.
+// instruments stands still, and a siren or a resonance has no overtones. For a second after a confirmed run
+// the speaker is in an utterance, where any run counts, so flat syllables do not chop a sentence. Only a
+// confirmed run prolongs an utterance.
 class VoiceDetector {
  public:
   struct Verdict {

@@ -86,12 +86,31 @@ struct MicRig {
     }
   }
 
+  // All that was sent, at the times when it was captured, to within two frames.
+  Pcm heard(std::size_t length) const {
+    Pcm pcm(length);
+    for (const Sent& transmission : sent) {
+      if (transmission.ticks.empty()) continue;
+      const Pcm decoded = transmission.decoded();
+      const dsp::Samples start = dsp::to_samples(transmission.times.back() - kStart) - std::ssize(decoded);
+      for (dsp::Samples at = start; const float sample : decoded) {
+        if (at >= 0 && at < std::ssize(pcm)) pcm[at] = sample;
+        ++at;
+      }
+    }
+    return pcm;
+  }
+
+  static constexpr Time kStart{std::chrono::seconds(100)};
+
   dsp::Tape captured;
   dsp::Tape played;
+  dsp::Tape taken;
+  dsp::Tape game;
   RecordingUplink uplink;
   std::vector<Sent>& sent = uplink.sent;
-  capture::Microphone mic{captured, played, uplink};
-  Time now{std::chrono::seconds(100)};
+  capture::Microphone mic{captured, {played, taken, game}, uplink};
+  Time now = kStart;
   Time poll_at = kNever;
 };
 

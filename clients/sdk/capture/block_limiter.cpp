@@ -5,8 +5,8 @@ namespace {
 
 // Once it has to act it aims this far under the ceiling, so the next, higher peak finds room.
 constexpr float kLimiterHeadroom = 0.9F;
-constexpr int kLimiterHoldBlocks = 15;  // Longer than a syllable's decay, which would otherwise be pumped up.
-constexpr float kLimiterRelease = 1.012F;  // A block: 10 dB a second.
+constexpr int kLimiterHoldBlocks = 50;     // From one stressed syllable to the next.
+constexpr float kLimiterRelease = 1.007F;  // A block: 6 dB a second.
 
 }  // namespace
 

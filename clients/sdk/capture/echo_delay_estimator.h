@@ -38,6 +38,8 @@ class EchoDelayEstimator {
   // `captured` is the frame that ends at `end` of the captured tape. Returns the offset of the strongest
   // arrival, while the match is beyond chance.
   std::optional<dsp::Samples> observe(const Phases& captured, dsp::Samples end);
+  // Lets that frame pass, at little cost.
+  void skip(dsp::Samples end) { read_reference(end); }
 
  private:
   static constexpr dsp::Samples kHop = dsp::kBlock / 2;

@@ -5,11 +5,24 @@ namespace {
 
 constexpr float kBlockShare = float{dsp::kBlock} / dsp::kFftSize;
 constexpr float kErrorMemory = 0.5F;
-constexpr float kErrorWeight = 1;
 // Successive frames of speech are alike, so each teaches less than the theory for independent ones says.
 constexpr float kInformationShare = 0.5F;
 constexpr float kPriorDecay = 0.65F;  // From one partition to the next: a reverberation time of 320 ms.
-constexpr float kPriorTail = 0.3F;
+constexpr float kPriorTail = 0.3F;  // The second partition's, over that of the first, with the direct sound.
+
+// One partition's Kalman step. `scale` is the inverse of the power that the error `e` was expected to have.
+void update_partition(dsp::Spectrum& __restrict w, dsp::PowerSpectrum& __restrict uncertainty,
+                      const dsp::Spectrum& x, const dsp::Spectrum& e, const dsp::PowerSpectrum& scale,
+                      float volatility) {
+  for (std::size_t k = 0; k < dsp::kBins; ++k) {
+    const float gain = uncertainty[k] * scale[k];
+    w.re[k] += gain * (x.re[k] * e.re[k] + x.im[k] * e.im[k]);
+    w.im[k] += gain * (x.re[k] * e.im[k] - x.im[k] * e.re[k]);
+    const float left =
+        uncertainty[k] * (1 - kInformationShare * kBlockShare * kBlockShare * gain * x.power(k));
+    uncertainty[k] = left + volatility * (std::max(w.power(k), left) - left) + 1e-12F;
+  }
+}
 
 }  // namespace
 
@@ -35,26 +48,14 @@ void EchoFilter::adapt(const SpectrumHistory& reference, const dsp::Block& error
   add_misadjustment(reference, scale);
   for (std::size_t k = 0; k < dsp::kBins; ++k) {
     error_power_[k] = kErrorMemory * error_power_[k] + (1 - kErrorMemory) * e.power(k) + 1e-10F;
-    scale[k] = kBlockShare / (scale[k] + kErrorWeight * error_power_[k]);
+    scale[k] = 1 / (scale[k] + error_power_[k]);
   }
-  const float volatility = volatility_;
   for (std::size_t p = 0; p < kPartitions; ++p) {
-    const dsp::Spectrum x = reference[p];
-    dsp::Spectrum& w = weights_[p];
-    dsp::PowerSpectrum& uncertainty = uncertainty_[p];
-    for (std::size_t k = 0; k < dsp::kBins; ++k) {
-      const float step = uncertainty[k] * scale[k];
-      w.re[k] += step / kBlockShare * (x.re[k] * e.re[k] + x.im[k] * e.im[k]);
-      w.im[k] += step / kBlockShare * (x.re[k] * e.im[k] - x.im[k] * e.re[k]);
-      const float left = uncertainty[k] * (1 - kInformationShare * kBlockShare * step * x.power(k));
-      uncertainty[k] = left + volatility * (std::max(w.power(k), left) - left) + 1e-12F;
-    }
+    update_partition(weights_[p], uncertainty_[p], reference[p], e, scale, volatility_);
   }
-  // The early partitions hold most of the response. The rest take turns, as each costs two transforms.
-  constrain(0);
-  constrain(1 + turn_ % 3);
-  constrain(4 + 2 * turn_ % (kPartitions - 4));
-  constrain(5 + 2 * turn_ % (kPartitions - 4));
+  // They take turns, as each costs two transforms. The early ones hold most of the response.
+  constrain(turn_ % 2 == 0 ? 0 : 1 + turn_ / 2 % 3);
+  constrain(4 + turn_ % (kPartitions - 4));
   ++turn_;
 }
 

@@ -8,16 +8,19 @@ namespace {
 // The reference runs this far ahead of the strongest arrival, so that the filter sees what comes before it.
 constexpr dsp::Samples kReferenceLead = dsp::milliseconds(5);
 constexpr int kInterpolationTaps = 16;
-constexpr double kMostDrift = 1e-3;
+
 constexpr float kMainVolatility = 2e-4F;
 constexpr float kShadowVolatility = 0.02F;
-constexpr float kComparisonMemory = 0.85F;
+// Of the shadow's error power over the main filter's. Fitting a near voice can win it a little, but not 3 dB.
 constexpr float kShadowAhead = 0.5F;
 constexpr float kShadowAstray = 2;
+constexpr float kComparisonMemory = 0.85F;
 constexpr float kDoubtMargin = 2;
 constexpr float kMostPowerGain = 1000;
-constexpr float kPhaseGain = 0.3F;
-constexpr float kRateGain = 0.006F;
+
+constexpr double kMostDrift = 1e-3;
+constexpr double kDriftPhaseGain = 0.3;
+constexpr double kDriftRateGain = 0.006;
 
 }  // namespace
 
@@ -88,10 +91,10 @@ void EchoModel::adapt(const dsp::Block& error, float captured_power) {
   dsp::Block shadow_error = shadow_.predict(played_);
   for (std::size_t i = 0; i < error.size(); ++i) shadow_error[i] = error[i] + echo_[i] - shadow_error[i];
   const bool success = dsp::dot(error, error) < 0.1F * dsp::dot(echo_, echo_);
-  blocks_since_success_ = success ? 0 : std::min(blocks_since_success_ + 1, 1 << 20);
+  blocks_since_success_ = success ? 0 : count_up(blocks_since_success_);
   vanished_blocks_ = captured_power + 1e-7F < 0.1F * dsp::dot(echo_, echo_) ? vanished_blocks_ + 1 : 0;
 
-  speaker_.adapt(main_, error);
+  if (dsp::dot(error, error) < dsp::dot(echo_, echo_)) speaker_.adapt(main_, error);
   follow_drift(error);
   main_.adapt(played_, error);
   shadow_.adapt(played_, shadow_error);
@@ -119,8 +122,8 @@ void EchoModel::follow_drift(const dsp::Block& error) {
   const float slope_power = dsp::dot(slope, slope);
   if (slope_power < 1e-8F) return;
   const double early_by = dsp::dot(slope, error) / (slope_power + dsp::dot(error, error));
-  offset_ += kPhaseGain * early_by;
-  drift_ = std::clamp(drift_ + kRateGain * early_by / dsp::kBlock, -kMostDrift, kMostDrift);
+  offset_ += kDriftPhaseGain * early_by;
+  drift_ = std::clamp(drift_ + kDriftRateGain * early_by / dsp::kBlock, -kMostDrift, kMostDrift);
 }
 
 }  // namespace wilco::capture

@@ -5,6 +5,10 @@
 
 namespace wilco::capture {
 
+// For counts of blocks since an event, which must not overflow.
+inline constexpr int kLongAgo = 1 << 20;
+constexpr int count_up(int blocks) { return std::min(blocks + 1, kLongAgo); }
+
 // Predicts the echo of one reference whose delay is known: clock drift, then the speaker, then the room. All
 // its blocks are pre-emphasised.
 //

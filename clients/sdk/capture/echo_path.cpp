@@ -6,15 +6,17 @@ namespace {
 constexpr int kDelayBlocks = EchoDelayEstimator::kLongestDelay / dsp::kBlock;
 constexpr dsp::Samples kAnchorSlack = dsp::milliseconds(100);
 constexpr int kBlocksToReanchor = 30;
+// A jump of the estimate is a new delay. A slow slide is drift, which the filter may have absorbed.
 constexpr dsp::Samples kSmallestJump = 24;
 constexpr dsp::Samples kMostMisalignment = dsp::milliseconds(3);
 constexpr int kRecentSuccessBlocks = 8;
+constexpr int kBlocksTrustingAMatch = 2;  // To save time.
 constexpr int kMostFutileBlocks = 1000;
 
 constexpr float kLoudReference = 0.03F;
 constexpr float kLoudestCoupling = 4;  // The echo's amplitude over the reference's.
 constexpr int kMostSuspectBlocks = 8;
-constexpr int kNearTalkBlocks = 100;
+constexpr int kNearTalkBlocks = 100;  // After a sound that no echo could explain, nothing is suspect.
 
 }  // namespace
 
@@ -25,14 +27,19 @@ void EchoPath::observe(const Captured& captured) {
   dsp::Block newest;
   reference_.read(captured.position + *anchor_, newest);
   const float level = dsp::rms(newest);
-  silent_blocks_ = level > 1e-5F ? 0 : std::min(silent_blocks_ + 1, 1 << 20);
+  silent_blocks_ = level > 1e-5F ? 0 : count_up(silent_blocks_);
   if (!decided_) judge_undecided(captured, level);
   if (silent_blocks_ > kDelayBlocks) return;
 
   if (!estimator_) estimator_.emplace(reference_, *anchor_);
-  const auto found = estimator_->observe(Phases::of(captured.frame), captured.position + dsp::kBlock);
-  blocks_unmatched_ = found ? 0 : std::min(blocks_unmatched_ + 1, 1 << 20);
-  if (found) align(*found);
+  const dsp::Samples frame_end = captured.position + dsp::kBlock;
+  blocks_unmatched_ = count_up(blocks_unmatched_);
+  if (model_ && blocks_unmatched_ <= kBlocksTrustingAMatch) {
+    estimator_->skip(frame_end);
+  } else if (const auto found = estimator_->observe(Phases::of(captured.frame), frame_end)) {
+    blocks_unmatched_ = 0;
+    align(*found);
+  }
 }
 
 bool EchoPath::is_futile() const {
@@ -47,11 +54,14 @@ void EchoPath::start_over() {
 
 // The two tapes advance together, but for drift and for the times when one of the devices stops.
 void EchoPath::follow_tapes(const Captured& captured) {
-  const dsp::Samples anchor = reference_.end() - captured.end;
+  const dsp::Samples reference_end = reference_.end();
+  const bool advances = std::exchange(reference_end_, reference_end) != reference_end;
+  const dsp::Samples anchor = reference_end - captured.end;
   const bool rested = std::exchange(next_position_, captured.position + dsp::kBlock) != captured.position;
   if (rested && estimator_) silent_blocks_ = 0;  // What played meanwhile is not known.
-  blocks_adrift_ = anchor_ && std::abs(anchor - *anchor_) < kAnchorSlack ? 0 : blocks_adrift_ + 1;
+  blocks_adrift_ = anchor_ && std::abs(anchor - *anchor_) < kAnchorSlack ? 0 : count_up(blocks_adrift_);
   const bool in_use = estimator_ && !rested && silent_blocks_ <= kDelayBlocks;
+  if (anchor_ && !advances) return;  // Or its last sound would be read again and again.
   if (blocks_adrift_ <= (in_use ? kBlocksToReanchor : 0)) return;
   anchor_ = anchor;
   blocks_adrift_ = 0;

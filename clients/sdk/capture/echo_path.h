@@ -10,10 +10,10 @@ namespace wilco::capture {
 // Whether one reference reaches the microphone, and when.
 //
 // The path is undecided, absent or modelled. It is modelled from the moment that the delay estimator finds an
-// echo, until both the estimator and the model have failed for seconds. It starts undecided, because a first
-// echo can be recognised only after it has begun: a sound that sets in just after the reference's first is
-// suspect, for 80 ms at most. Once the reference has been heard out with no echo, as with a
-// headset, the path is absent, and the microphone is left alone.
+// echo, until that vanishes, or neither of the two has succeeded for seconds. It starts undecided, because a
+// first echo can be recognised only after it has begun: a sound that sets in just after the reference's first
+// is suspect, for 80 ms at most. Once the reference has been heard out with no echo, as with a headset, the
+// path is absent, and the microphone is left alone.
 class EchoPath {
  public:
   explicit EchoPath(const dsp::Tape& reference) : reference_(reference) {}
@@ -43,10 +43,11 @@ class EchoPath {
   void judge_undecided(const Captured& captured, float reference_level);
 
   const dsp::Tape& reference_;
-  std::optional<dsp::Samples> anchor_;
+  dsp::Samples reference_end_ = 0;
+  std::optional<dsp::Samples> anchor_;  // The offset of an echo with no delay.
   dsp::Samples next_position_ = 0;
   int blocks_adrift_ = 0;
-  int silent_blocks_ = 1 << 20;
+  int silent_blocks_ = kLongAgo;
 
   std::optional<EchoDelayEstimator> estimator_;  // Made at the reference's first sound.
   std::optional<dsp::Samples> last_found_;

@@ -22,7 +22,9 @@ class EchoSuppressor {
   bool suppress(dsp::Block& error, const dsp::PowerSpectrum& misadjustment);
 
  private:
-  bool hears_near_voice() const;
+  void compare_phases(const dsp::Spectrum& error, const dsp::Spectrum& echo);
+  bool error_matches_echo() const;
+  bool hears_near_voice(float uncertain) const;
   void learn_leak();
   Bands gains() const;
 
@@ -30,13 +32,14 @@ class EchoSuppressor {
   dsp::FftFrame echo_frame_{};
   // Powers.
   Bands error_{};
-  Bands echo_{};  // With a decay, for the reverberation that outlasts the filter.
-  Bands exposure_{};
+  Bands echo_{};      // With a decay, for the reverberation that outlasts the filter.
+  Bands exposure_{};  // That, and what distortion may spread from other bands. The leak is a share of this.
   Bands residual_{};
   BandBackground background_;
 
   Bands leak_{};
-  float mismatch_ = 0;
+  float usual_match_ = 0;  // The correlation of the error's phases with the echo's.
+  float mismatch_ = 0;     // How far it has just been from that.
   int near_talk_blocks_ = 0;
   BandFilter filter_;
 };

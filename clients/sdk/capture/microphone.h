@@ -26,8 +26,6 @@ struct MicrophoneSettings {
 class Microphone {
  public:
   Microphone(const dsp::Tape& captured, const EchoReferences& references, Uplink& uplink);
-  Microphone(const dsp::Tape& captured, const dsp::Tape& played, Uplink& uplink)
-      : Microphone(captured, {played, unused_tape(), unused_tape()}, uplink) {}
 
   void configure(const MicrophoneSettings& settings, Time now);
   // The controls changed when the captured tape was at `position`.
@@ -48,11 +46,6 @@ class Microphone {
   bool is_listening() const { return settings_.live && (gate_.is_listening() || !changes_.empty()); }
 
  private:
-  static const dsp::Tape& unused_tape() {
-    static const dsp::Tape kTape;
-    return kTape;
-  }
-
   struct Change {
     dsp::Samples position;
     Controls controls;

@@ -5,7 +5,8 @@ namespace {
 
 constexpr std::array<float, 5> kKnees{0.02F, 0.05F, 0.11F, 0.24F, 0.5F};
 constexpr float kCurveMemory = 0.98F;  // A block.
-constexpr float kCurveStiffness = 3;
+constexpr float kCurveStiffness = 3;   // Damps the steps while little is known.
+// Toward a straight line, or the curve and the room could trade gain without end.
 constexpr float kCurveLeak = 0.01F;
 
 dsp::Block shaped(dsp::Block block, std::size_t term) {

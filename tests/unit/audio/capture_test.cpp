@@ -140,16 +140,16 @@ TEST_P(Talker, OpensVoxAndAnOpenMicAtAnyLevel) {
 }
 
 TEST_P(Talker, ARaisedVoiceWithHighGainIsLimitedAndNotClipped) {
-  const Pcm speech = words(-16, 3000);
+  const Pcm speech = words(-16, 6000);
   for (const bool auto_gain : {true, false}) {
     // Before the codec, whose error would hide the distortion, and against the same chain at a harmless gain.
     const Pcm loud = through_chain(speech, {.noise_filter = false, .auto_gain = auto_gain, .gain = 4});
     const Pcm clean = through_chain(speech, {.noise_filter = false, .auto_gain = false, .gain = 0.25F});
-    double distortion = 0;
-    for (std::size_t at = dsp::kRate; at < loud.size(); at += dsp::kFrame) {
-      const PcmView frame = PcmView(loud).subspan(at, dsp::kFrame);
-      const double share = acoustics::distortion_of(frame, PcmView(clean).subspan(at, dsp::kFrame));
-      distortion += share * share * dsp::dot(frame, frame);
+    double distortion = 0;  // What a gain for each 10 ms does not explain.
+    for (std::size_t at = dsp::kRate; at < loud.size(); at += dsp::kBlock) {
+      const PcmView block = PcmView(loud).subspan(at, dsp::kBlock);
+      const double share = acoustics::distortion_of(block, PcmView(clean).subspan(at, dsp::kBlock));
+      distortion += share * share * dsp::dot(block, block);
     }
     EXPECT_LT(std::sqrt(distortion / dsp::dot(loud, loud)), 0.05) << auto_gain;
     EXPECT_LT(peak(loud), 0.9);

@@ -15,8 +15,8 @@ Pcm without_echo(PcmView played, Pcm captured, int rest_from_ms = 0, int rest_to
   dsp::Tape tape;
   const dsp::Tape unused;
   capture::EchoCanceller canceller({tape, unused, unused});
-  for (dsp::Samples at = 0; at + dsp::kBlock <= std::ssize(played); at += dsp::kBlock) {
-    tape.write(played.subspan(at, dsp::kBlock));
+  for (dsp::Samples at = 0; at + dsp::kBlock <= std::ssize(captured); at += dsp::kBlock) {
+    if (at < std::ssize(played)) tape.write(played.subspan(at, dsp::kBlock));
     if (at >= dsp::milliseconds(rest_from_ms) && at < dsp::milliseconds(rest_to_ms)) continue;
     dsp::Block block;
     std::copy_n(&captured[at], block.size(), block.begin());
@@ -92,6 +92,25 @@ TEST(EchoCanceller, LetsGoWhenHeadphonesArePluggedIn) {
   const Pcm near = mixed(join({silence(4000), slice(other_voice(), 0, 2000)}), white_noise(6000, 0.0003F));
   const Pcm out = without_echo(far, mixed(near, slice(room_echo(far, 100, 0), 0, 3000)));
   EXPECT_TRUE(slice(out, 4000, 6000) == slice(near, 4000, 6000));
+}
+
+TEST(EchoCanceller, LeavesTheMicrophoneAloneAfterTheOutputStopsInMidWord) {
+  const Pcm far = slice(reading(), 0, 2000);
+  const Pcm near = join({silence(3000), scaled(slice(other_voice(), 0, 3000), 0.3F)});
+  const Pcm out = without_echo(far, mixed(mixed(near, room_echo(far, 100, 0)), white_noise(6000, 0.0003F)));
+  EXPECT_GT(find_in(slice(out, 3000, 6000), slice(near, 3000, 6000)).correlation, 0.995);
+}
+
+TEST(EchoCanceller, StaysStableOnSignalsThatAreNothingLikeSpeech) {
+  Pcm square = sine(440, 600, 100);
+  for (float& sample : square) sample = dsp::to_unit(sample);
+  const Pcm far = join({white_noise(600, 0.3F), square, Pcm(dsp::kRate / 2, 1.0F), white_noise(600, 1e-5F),
+                        sine(23'000, 500, 1), white_noise(1200, 0.1F, 2)});
+  Pcm captured = scaled(room_echo(far, 40, 0), 3);
+  for (float& sample : captured) sample = dsp::to_unit(sample);
+  const Pcm out = without_echo(far, captured);
+  EXPECT_LT(peak(out), 8);
+  EXPECT_GT(drop_db(captured, out, 3500, 4000), 20);
 }
 
 // VOX on loudspeakers: eight seconds of the far end alone, and then the player joins in.

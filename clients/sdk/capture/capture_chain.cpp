@@ -65,6 +65,7 @@ void CaptureChain::catch_up(dsp::Samples position, dsp::Samples end) {
   dsp::Block block;
   for (dsp::Samples back = std::min(kCatchUpBlocks, position / dsp::kBlock); back > 0; --back) {
     clean(position - back * dsp::kBlock, end, false, block);
+    echo_canceller_.listen(block);
   }
 }
 

@@ -38,15 +38,18 @@ bool EchoCanceller::process(dsp::Block& block, dsp::Samples position, dsp::Sampl
   return only_echo || suspect;
 }
 
+void EchoCanceller::listen(dsp::Block block) {
+  emphasis_.process(block);
+  suppressor_.listen(block);
+}
+
 bool EchoCanceller::cancel(std::span<EchoPath> paths, dsp::Block& block, dsp::Samples position) {
-  dsp::Block captured = block;
-  emphasis_.process(captured);
   if (std::ranges::none_of(paths, &EchoPath::model)) {
-    suppressor_.reset();
+    listen(block);
     return false;
   }
-  if (!suppressor_) suppressor_ = std::make_unique<EchoSuppressor>();
-
+  dsp::Block captured = block;
+  emphasis_.process(captured);
   dsp::Block error = captured;
   dsp::Block echo{};
   for (EchoPath& path : paths) {
@@ -59,7 +62,7 @@ bool EchoCanceller::cancel(std::span<EchoPath> paths, dsp::Block& block, dsp::Sa
   const float captured_power = dsp::dot(captured, captured);
   // No near voice can make the prediction do harm.
   const bool changed =
-      suppressor_->analyse(error, echo) || dsp::dot(error, error) > kHarmfulError * captured_power + 1e-6F;
+      suppressor_.analyse(error, echo) || dsp::dot(error, error) > kHarmfulError * captured_power + 1e-6F;
   dsp::PowerSpectrum misadjustment{};
   for (EchoPath& path : paths) {
     if (path.model() == nullptr) continue;
@@ -67,7 +70,7 @@ bool EchoCanceller::cancel(std::span<EchoPath> paths, dsp::Block& block, dsp::Sa
     path.model()->add_misadjustment(misadjustment);
     path.model()->adapt(error, captured_power);
   }
-  const bool only_echo = suppressor_->suppress(error, misadjustment);
+  const bool only_echo = suppressor_.suppress(error, misadjustment);
 
   // Only what was removed is de-emphasised, so the rest does not depend on that filter's state.
   for (std::size_t i = 0; i < error.size(); ++i) captured[i] -= error[i];

@@ -16,6 +16,8 @@ class EchoCanceller {
   // `block` is at `position` of the captured tape, which now ends at `end`. Returns true if it held echo, and
   // no near voice.
   bool process(dsp::Block& block, dsp::Samples position, dsp::Samples end);
+  // For a block from just before those that will be processed.
+  void listen(dsp::Block block);
 
  private:
   std::span<EchoPath> paths_in_use(dsp::Samples end);
@@ -30,7 +32,7 @@ class EchoCanceller {
   float quietest_ = 0.003F;  // The background, roughly.
   dsp::PreEmphasis emphasis_;
   dsp::DeEmphasis de_emphasis_;
-  std::unique_ptr<EchoSuppressor> suppressor_;  // While there is a model.
+  EchoSuppressor suppressor_;
   float suspect_gain_ = 1;
 };
 

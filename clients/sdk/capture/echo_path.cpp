@@ -28,13 +28,15 @@ void EchoPath::observe(const Captured& captured) {
   reference_.read(captured.position + *anchor_, newest);
   const float level = dsp::rms(newest);
   silent_blocks_ = level > 1e-5F ? 0 : count_up(silent_blocks_);
+  sounding_blocks_ = silent_blocks_ == 0 ? count_up(sounding_blocks_) : 0;
   if (!decided_) judge_undecided(captured, level);
   if (silent_blocks_ > kDelayBlocks) return;
 
   if (!estimator_) estimator_.emplace(reference_, *anchor_);
   const dsp::Samples frame_end = captured.position + dsp::kBlock;
   blocks_unmatched_ = count_up(blocks_unmatched_);
-  if (model_ && blocks_unmatched_ <= kBlocksTrustingAMatch) {
+  // After a silence may come another talker, with another delay.
+  if (model_ && sounding_blocks_ > 2 * kDelayBlocks && blocks_unmatched_ <= kBlocksTrustingAMatch) {
     estimator_->skip(frame_end);
   } else if (const auto found = estimator_->observe(Phases::of(captured.frame), frame_end)) {
     blocks_unmatched_ = 0;

@@ -48,6 +48,7 @@ class EchoPath {
   dsp::Samples next_position_ = 0;
   int blocks_adrift_ = 0;
   int silent_blocks_ = kLongAgo;
+  int sounding_blocks_ = 0;
 
   std::optional<EchoDelayEstimator> estimator_;  // Made at the reference's first sound.
   std::optional<dsp::Samples> last_found_;

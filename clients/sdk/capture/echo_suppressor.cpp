@@ -41,6 +41,13 @@ float total(const Bands& bands) { return std::reduce(bands.begin(), bands.end())
 
 EchoSuppressor::EchoSuppressor() { leak_.fill(kFirstLeak); }
 
+void EchoSuppressor::listen(const dsp::Block& captured) {
+  dsp::slide(error_frame_, captured);
+  background_.add(band_powers(latest_spectrum(error_frame_)));
+  echo_ = {};
+  near_talk_blocks_ = 0;
+}
+
 bool EchoSuppressor::analyse(const dsp::Block& error, const dsp::Block& echo) {
   dsp::slide(error_frame_, error);
   dsp::slide(echo_frame_, echo);

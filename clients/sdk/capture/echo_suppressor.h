@@ -15,6 +15,8 @@ class EchoSuppressor {
  public:
   EchoSuppressor();
 
+  // For a block in which no echo is known. The background must be heard before an echo covers it.
+  void listen(const dsp::Block& captured);
   // Takes in what is left of a block, and the echo that was taken from it. Returns true if the two match, and
   // the error is more than expected: then the echo path has changed, and it is no near voice.
   bool analyse(const dsp::Block& error, const dsp::Block& echo);

@@ -16,7 +16,10 @@ constexpr float kShadowAhead = 0.5F;
 constexpr float kShadowAstray = 2;
 constexpr float kComparisonMemory = 0.85F;
 constexpr float kDoubtMargin = 2;
-constexpr float kMostPowerGain = 1000;
+constexpr float kMostPowerGain = 500;
+// A filter in doubt fits a near voice, which gives cause for more doubt. This limit breaks that circle.
+constexpr float kMostCouplingRise = 3;
+constexpr double kCouplingMemory = 0.99;
 
 constexpr double kMostDrift = 1e-3;
 constexpr double kDriftPhaseGain = 0.3;
@@ -33,6 +36,7 @@ void EchoModel::align(dsp::Samples offset, dsp::Samples delay) {
   lead_ = std::clamp<dsp::Samples>(delay - kInterpolationTaps / 2, 0, kReferenceLead);
   offset_ = static_cast<double>(offset + lead_);
   next_position_.reset();
+  cross_moment_ = played_moment_ = 0;
 }
 
 const dsp::Block& EchoModel::predict(dsp::Samples position) {
@@ -81,7 +85,10 @@ void EchoModel::add_misadjustment(dsp::PowerSpectrum& power) const {
 void EchoModel::doubt(float captured_power) {
   if (!is_sounding()) return;
   const float heard = std::max(captured_power, dsp::dot(echo_, echo_));
-  const float power_gain = std::min(kDoubtMargin * heard / (played_power_ + 1e-9F), kMostPowerGain);
+  const float now = heard / (played_power_ + 1e-9F);
+  const double usual = played_moment_ > 0 ? cross_moment_ / played_moment_ : now;
+  const float power_gain =
+      kDoubtMargin * std::min({now, kMostCouplingRise * static_cast<float>(usual), kMostPowerGain});
   main_.doubt(power_gain);
   shadow_.doubt(power_gain);
 }
@@ -92,6 +99,8 @@ void EchoModel::adapt(const dsp::Block& error, float captured_power) {
   for (std::size_t i = 0; i < error.size(); ++i) shadow_error[i] = error[i] + echo_[i] - shadow_error[i];
   const bool success = dsp::dot(error, error) < 0.1F * dsp::dot(echo_, echo_);
   blocks_since_success_ = success ? 0 : count_up(blocks_since_success_);
+  cross_moment_ = kCouplingMemory * cross_moment_ + double{played_power_} * captured_power;
+  played_moment_ = kCouplingMemory * played_moment_ + double{played_power_} * played_power_;
   vanished_blocks_ = captured_power + 1e-7F < 0.1F * dsp::dot(echo_, echo_) ? vanished_blocks_ + 1 : 0;
 
   if (dsp::dot(error, error) < dsp::dot(echo_, echo_)) speaker_.adapt(main_, error);

@@ -63,6 +63,9 @@ class EchoModel {
   float shadow_error_ = 0;
   int blocks_since_success_ = 100;
   int vanished_blocks_ = 0;
+  // The regression of the microphone's power on the reference's: the usual coupling of the two.
+  double cross_moment_ = 0;
+  double played_moment_ = 0;
 };
 
 }  // namespace wilco::capture

@@ -1,6 +1,7 @@
 """A database that is gone, emptied, swapped or rolled back, under a control that runs or that starts."""
 
 import shutil
+import signal
 import sqlite3
 from contextlib import closing
 
@@ -89,6 +90,26 @@ def test_a_postgresql_that_has_gone_back_is_refused_until_it_is_accepted(postgre
     assert control.maintain("restore", "--overwrite", backup).returncode == 0
     wait_until_writable(cluster)
     assert_moderation_holds(cluster)
+
+
+def test_a_follower_that_missed_the_last_writes_does_not_lead_without_them(postgres, empty_cluster):
+    cluster = empty_cluster
+    postgres.sql("CREATE DATABASE wilco")
+    leader, follower = (cluster.start_control("--database", postgres.url_of("wilco")) for _ in range(2))
+    commits = postgres.sql("SELECT commits FROM wilco_progress", database="wilco")
+    follower.send_signal(signal.SIGSTOP)
+    moderate(cluster)
+    # As a failover to a standby that has neither write would leave it.
+    postgres.sql(f"UPDATE wilco_progress SET commits = {commits}; UPDATE wilco_lease SET expires_ms = 0;"
+                 "DELETE FROM wilco_records WHERE name LIKE 'restriction%'", database="wilco")
+    postgres.crash()
+    postgres.start()
+    follower.send_signal(signal.SIGCONT)
+
+    assert_noticed(cluster, "rolled back")
+    with pytest.raises(AssertionError, match="timed out"):
+        wait_until(lambda: follower.metric("wilco_control_leader"), timeout=3)
+    assert banned(cluster.connect(address=follower.address)) == ["eve"]
 
 
 @pytest.mark.parametrize("fate, cause", [

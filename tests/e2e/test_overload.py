@@ -4,6 +4,7 @@ import resource
 import socket
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import grpc
 import pytest
@@ -31,11 +32,11 @@ def empty_sessions(mib):
     return room + one * (mib * MIB // len(one))
 
 
-def hold_connections(stack, port, count):
+def hold_connections(stack, port, count, host="127.0.0.1"):
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 2 * count)), hard))
     for _ in range(count):
-        stack.enter_context(socket.create_connection(("127.0.0.1", port), timeout=10))
+        stack.enter_context(socket.create_connection((host, port), timeout=10))
 
 
 @pytest.mark.parametrize("compression", [None, grpc.Compression.Gzip])
@@ -59,12 +60,17 @@ def test_large_requests_take_bounded_memory_while_they_arrive(empty_cluster, con
     assert control.peak_mib < 450
 
 
-def test_control_accepts_callers_however_many_connections_are_idle(empty_cluster, control):
+@pytest.mark.parametrize("listen, host", [("127.0.0.1", "127.0.0.1"), ("[::1]", "::1")])
+def test_control_accepts_callers_however_many_connections_are_idle(empty_cluster, listen, host):
+    addresses = Path("/proc/net/if_inet6")
+    if host == "::1" and not (addresses.exists() and " lo" in addresses.read_text()):
+        pytest.skip("NOT TESTED: this machine has no IPv6")
+    control = empty_cluster.start_control(host=listen)
     resource.prlimit(control.popen.pid, resource.RLIMIT_NOFILE, (256, 256))
     watched = empty_cluster.connect("game").WatchEvents()
     next(watched)
     with ExitStack() as stack:
-        hold_connections(stack, control.port, 400)
+        hold_connections(stack, control.port, 400, host)
         empty_cluster.connect().MutePlayer(all_rooms=True, player="ann", timeout=8)
         assert next(watched).events[0].player == "ann"
     empty_cluster.connect().GetServer(timeout=8)
@@ -142,3 +148,26 @@ def test_a_key_with_much_queued_does_not_hold_up_another(cluster):
     assert cluster.control.peak_mib < 300
     for call in queued:
         call.cancel()
+
+
+@pytest.mark.parametrize("through_follower", [False, True])
+def test_replies_that_a_key_does_not_read_are_bounded(postgres, empty_cluster, through_follower):
+    cluster = empty_cluster
+    controls = [cluster.start_control("--database", postgres.url) for _ in range(1 + through_follower)]
+    members = [f"{number:064}" for number in range(1000)]
+    cluster.api.SetDefaultNets(nets={"nets": [
+        {"id": f"n{number}", "kind": "NET_KIND_PRIVATE", "members": members} for number in range(14)]})
+    trusted = grpc.ssl_channel_credentials((controls[0].state_dir / "ca.pem").read_bytes())
+    small_window = [("grpc.http2.bdp_probe", 0), ("grpc.enable_http_proxy", 0)]
+    before = controls[-1].peak_mib
+    with grpc.secure_channel(controls[-1].address, trusted, small_window) as channel:
+        # As a stream, a reply is read only when it is asked for.
+        ask = channel.unary_stream("/wilco.v1.AdminService/ListDefaultNets")
+        viewer = cluster.api.CreateKey(key={"id": "viewer", "role": "ROLE_VIEWER"}).secret
+        unread = [ask(b"", metadata=[("authorization", f"Bearer {viewer}")]) for _ in range(400)]
+        wait_until(lambda: controls[-1].metric("wilco_control_calls_total", method="ListDefaultNets"),
+                   "control to give up on some")
+        assert cluster.connect(address=controls[-1].address).ListDefaultNets().nets
+        assert controls[-1].peak_mib - before < 200
+        for call in unread:
+            call.cancel()

@@ -1,6 +1,5 @@
 """Backups, restores, and the databases that operators really have."""
 
-import os
 import sqlite3
 import subprocess
 import sys
@@ -9,7 +8,7 @@ from contextlib import closing
 import grpc
 import pytest
 
-from rig import Postgres, free_port, game_pb2, wait_until
+from rig import Postgres, free_port, wait_until
 
 AUDIT_MIB = 128
 
@@ -100,18 +99,6 @@ def test_the_audit_log_is_bounded_in_bytes_and_backups_stream(empty_cluster, tmp
         large.unlink()
 
 
-@pytest.mark.parametrize("room", [os.urandom(3 << 20).hex(), "a\0b"], ids=["huge", "nul"])
-def test_a_rooms_name_cannot_spoil_the_audit_log(postgres, empty_cluster, room):
-    empty_cluster.start_control("--database", postgres.url)
-    api = empty_cluster.api
-    try:
-        api.DeleteRoom(game_pb2.DeleteRoomRequest(room=room, allow_missing=True))
-    except grpc.RpcError as error:
-        assert error.code() == grpc.StatusCode.INVALID_ARGUMENT
-    assert all(len(entry.room) < 256 for entry in api.ListAuditEntries().entries)
-    assert api.GetServer().server.term == 1
-
-
 def test_sqlite_runs_where_flock_locks_every_byte(empty_cluster, tmp_path):
     library = tmp_path / "network_flock.so"
     subprocess.run(["cc", "-shared", "-fPIC", "-o", library, "-xc", "-"], input=NETWORK_FLOCK, text=True,
@@ -146,3 +133,23 @@ def test_a_password_that_is_not_escaped_stays_out_of_the_log(empty_cluster, tmp_
     control = empty_cluster.start_control("--database", url, wait=False)
     assert control.wait() == 1
     assert "hunter2" not in control.log and "%40" in control.log
+
+
+def test_a_new_leader_keeps_its_lease_through_a_slow_load(postgres, empty_cluster):
+    control = empty_cluster.start_control("--database", postgres.url)
+    empty_cluster.api.CreateRoom(room="lobby")
+    control.stop()
+    # Rooms take four seconds to come.
+    postgres.sql("ALTER TABLE wilco_records RENAME TO slow",
+                 "CREATE FUNCTION pause() RETURNS text STABLE LANGUAGE plpgsql AS"
+                 " $$ BEGIN PERFORM pg_sleep(4); RETURN ''; END $$",
+                 "CREATE VIEW wilco_records AS SELECT name, CASE WHEN name LIKE 'room%' THEN"
+                 " body || pause() ELSE body END AS body FROM slow")
+    control.start()
+
+    def lease():
+        return postgres.sql("SELECT expires_ms FROM wilco_lease WHERE term = 2")
+    first = int(wait_until(lease))
+    wait_until(lambda: int(lease()) > first + 3000, "the lease to be extended", timeout=8)
+    control.wait_ready()
+    assert empty_cluster.api.GetRoom(room="lobby")

@@ -54,10 +54,6 @@ Status ask_for_entries(const CallPtr& call, const v1::ListAuditEntriesRequest& r
 
 }  // namespace
 
-std::string audit_room(const std::string& room) {
-  return room.empty() || model::validate_id("room", room).ok() ? room : model::quoted(room);
-}
-
 std::string audit_detail(const Message& message) {
   const std::size_t size = message.ByteSizeLong();
   google::protobuf::util::JsonPrintOptions options;

@@ -5,8 +5,6 @@
 
 namespace wilco::control {
 
-// A call that finds nothing to do may never have checked its room's name.
-std::string audit_room(const std::string& room);
 std::string audit_detail(const Message& message);
 void log_audit_entry(const AuditEntry& entry);
 

@@ -65,6 +65,12 @@ Store::Listener Replica::listener() {
       if (!stopping_) task();
     });
   };
+  const auto asking = [this](const char* health_name) {
+    return [this, health_name](const std::string& address) {
+      const auto channel = channel_to(address);
+      return channel && is_serving(channel, health_name);
+    };
+  };
   return {
       .lead =
           [=, this](Store::Term term) {
@@ -74,11 +80,8 @@ Store::Listener Replica::listener() {
       .follow = [=, this](const std::string& address,
                           bool up) { on_loop([this, address, up] { follow(address, up); }); },
       .failed = [=, this](const Error& error) { on_loop([this, error] { lose_database(error); }); },
-      .leads =
-          [this](const std::string& address) {
-            const auto channel = channel_to(address);
-            return channel && says_it_leads(channel);
-          },
+      .leads = asking(kLeaderHealthName),
+      .is_ahead = asking(kAheadOfDatabaseHealthName),
   };
 }
 
@@ -118,6 +121,7 @@ void Replica::show_role() {
     server_.health().set(service, serving);
   }
   server_.health().set(kLeaderHealthName, leader_ && steady_now() < leased_until_);
+  server_.health().set(kAheadOfDatabaseHealthName, leader_ && metrics_.database_lost.Value() != 0);
 }
 
 void Replica::lead(Store::Term term) {

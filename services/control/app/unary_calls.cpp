@@ -116,8 +116,7 @@ Status UnaryCalls::run(Job& job, const Message& request, bool database_available
   world.caller = {.writer = key.id, .room_prefix = key.room_prefix, .is_operator = key.role == Role::kAdmin};
   WILCO_TRY(control_.write(handle));
   for (const Message* part : scope.audited) {
-    audit_.push_back(
-        {0, world.clock.wall, key.id, job.call->method().name(), audit_room(job.room), audit_detail(*part)});
+    audit_.push_back({0, world.clock.wall, key.id, job.call->method().name(), job.room, audit_detail(*part)});
     audit_bytes_ += sizeof(AuditEntry) + audit_.back().bytes();
   }
   return {};

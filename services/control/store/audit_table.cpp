@@ -87,9 +87,8 @@ void append_audit(Connection& connection, std::span<const AuditEntry> entries) {
 
 std::vector<AuditEntry> read_audit(Connection& connection, const std::string& room, std::int64_t before,
                                    std::size_t count) {
-  // 0.2.0 stored whatever a request called its room.
   const std::string text = fmt::format(
-      "SELECT id, time_ns, actor, action, substr(room, 1, 256), detail FROM wilco_audit WHERE {} = :room"
+      "SELECT id, time_ns, actor, action, room, detail FROM wilco_audit WHERE {} = :room"
       " AND id < {} ORDER BY id DESC LIMIT {}",
       room.empty() ? "''" : "room", before, count);
   AuditEntry entry;

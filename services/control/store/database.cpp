@@ -115,8 +115,7 @@ Status Database::prepare(const Lineage& known) {
     connection.start_watching_file();
     return {};
   };
-  if (connection.watchdog) connection.watchdog->start(kPatience);
-  WILCO_TRY(identify());
+  WILCO_TRY(promptly(connection, identify));
   return promptly(connection, upgrade, 2 * kPatience);
 }
 

@@ -12,8 +12,7 @@ constexpr Duration kRenewEvery = std::chrono::milliseconds(500);
 constexpr Duration kCompeteEvery = std::chrono::milliseconds(200);
 constexpr Duration kMeetEvery = std::chrono::seconds(2);
 constexpr Duration kExtendEvery = std::chrono::seconds(3);
-// After a restore the last leader goes first, since it remembers the bans that the backup lacks.
-constexpr Duration kLastLeadersHeadStart = std::chrono::seconds(2);
+constexpr Duration kLastLeadersHeadStart = std::chrono::milliseconds(1500);
 constexpr Duration kPauseAfterDamage = std::chrono::seconds(5);
 constexpr int kMostWaitingReads = 32;  // Commits queue behind them.
 
@@ -102,17 +101,28 @@ Status Store::keep_up() {
     auto opened = Database::open(url_, lineage_);
     WILCO_TRY(opened);
     database_ = *std::move(opened);
+    has_doubts_ = !led_last_ && !peers_.empty();
+    if (has_doubts_) compete_from_ = SteadyClock::now() + kLastLeadersHeadStart;
   }
   WILCO_TRY(database_->verify());
   note_lineage();
+  if (term_ == 0 && (SteadyClock::now() < compete_from_ || defers_to_last_leader())) return {};
   if (database_->is_shared() && SteadyClock::now() >= next_meeting_) {
     auto peers = database_->meet_replicas(self_.address);
     WILCO_TRY(peers);
     peers_ = *std::move(peers);
     next_meeting_ = SteadyClock::now() + kMeetEvery;
   }
-  if (term_ == 0) return SteadyClock::now() >= compete_from_ ? compete() : Status();
+  if (term_ == 0) return compete();
   return database_->is_shared() ? commit({}) : Status();
+}
+
+bool Store::defers_to_last_leader() {
+  if (!has_doubts_) return false;
+  const auto ahead = std::ranges::find_if(peers_, listener_.is_ahead);
+  has_doubts_ = ahead != peers_.end();
+  if (has_doubts_) follow(*ahead, false);
+  return has_doubts_;
 }
 
 void Store::note_lineage() {

@@ -15,6 +15,8 @@ namespace wilco::control {
 //
 //   disconnected  It opens the database every 200 ms, and accepts only one that has come of the last it saw.
 //   candidate     It tries for the lease every 200 ms, and reports who holds it. On a win it loads the state.
+//                 After a disconnection or a restore it lets the last leader go first, which alone knows all
+//                 that was written, and stands back for as long as that one refuses the database.
 //   leading       It commits batches in order, and renews the lease and checks the database every 500 ms.
 //
 // Invariant: within a term, the database holds exactly the batches that were reported as saved, and at most
@@ -37,6 +39,8 @@ class Store {
     std::function<void(const Error& error)> failed;
     // Asked while the database cannot say: does the replica at this address lead?
     std::function<bool(const std::string& address)> leads;
+    // Asked when the database is back: has that replica found it to lack what it wrote?
+    std::function<bool(const std::string& address)> is_ahead;
   };
 
   Store(std::string url, std::unique_ptr<Database> database, Candidate self, Listener listener);
@@ -63,6 +67,7 @@ class Store {
   void run();
   void enqueue(std::function<void()> job);
   Status keep_up();
+  bool defers_to_last_leader();
   Status compete();
   Result<State> load(std::uint64_t term);
   Status commit(const Batch& batch);
@@ -77,8 +82,9 @@ class Store {
   std::unique_ptr<Database> database_;  // Null while disconnected.
   std::uint64_t term_ = 0;              // Zero while not leading.
   std::uint64_t above_ = 0;
-  bool led_last_ = false;  // As far as it knows. The replica then still has that term's state in memory.
-  bool restored_ = false;  // Since it last led or followed.
+  bool led_last_ = false;    // As far as it knows. The replica then still has that term's state in memory.
+  bool restored_ = false;    // Since it last led or followed.
+  bool has_doubts_ = false;  // It has been disconnected, and has not asked its peers since.
   std::vector<std::string> peers_;
   Time next_upkeep_{};
   Time next_meeting_{};

@@ -14,7 +14,7 @@ CLI::App& Tool::command(CLI::App& parent, const std::string& name, const std::st
   });
 }
 
-Result<rpc::Client*> Tool::client() {
+Result<rpc::ControlClient*> Tool::client() {
   if (client_) return &*client_;
   if (credentials_file.empty()) {
     return invalid_argument(

@@ -24,7 +24,7 @@ class Tool {
   CLI::App& command(CLI::App& parent, const std::string& name, const std::string& help, Action action);
   Status run() { return action_(); }
 
-  Result<rpc::Client*> client();
+  Result<rpc::ControlClient*> client();
   Status call(const Message& request, Message& response);
 
   // Calls, then shows the response: as JSON, or through `print`.
@@ -79,7 +79,7 @@ class Tool {
   static constexpr int kLargestPage = 2000;
 
   Action action_;
-  std::optional<rpc::Client> client_;
+  std::optional<rpc::ControlClient> client_;
 };
 
 // An empty room: those of the default nets.

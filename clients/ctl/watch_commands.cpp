@@ -102,7 +102,7 @@ Status follow_events(Tool& tool, v1::WatchEventsRequest request, std::size_t cou
   const Time give_up_at = std::chrono::steady_clock::now() + tool.timeout;
   bool reached = false;
   for (std::size_t shown = 0;; std::this_thread::sleep_for(std::chrono::milliseconds(250))) {
-    rpc::Stream stream(**client, *request.GetDescriptor());
+    rpc::CallStream stream(**client, *request.GetDescriptor());
     stream.start();
     stream.write(request);
     for (v1::WatchEventsResponse response; stream.read(response); std::fflush(stdout)) {

@@ -61,7 +61,7 @@ class Executor {
 
   const Options options_;
   const std::string caller_id_ = rpc::new_request_id();
-  rpc::Client client_;
+  rpc::ControlClient client_;
   std::map<std::string, RoomMirror> rooms_;
   Ticket taken_{};  // The latest command that has left the queue.
 

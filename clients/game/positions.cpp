@@ -20,7 +20,7 @@ std::chrono::system_clock::time_point sample_time() {
 
 }  // namespace
 
-Positions::Positions(rpc::Client& client, std::chrono::milliseconds interval,
+Positions::Positions(rpc::ControlClient& client, std::chrono::milliseconds interval,
                      std::function<void(const Error&)> broke, std::function<void(const std::string&)> renewed)
     : client_(client),
       interval_(std::max(interval, 1ms)),
@@ -68,7 +68,7 @@ void Positions::drop(const std::string& room, const std::string& player, Ticket 
   if (track == nullptr) return;
   track->confirmed = false;
   if (track->command > ended) return;
-  Room& kept = rooms_.at(room);
+  TrackedRoom& kept = rooms_.at(room);
   kept.tracks.erase(player);
   if (!kept.alive && kept.tracks.empty()) rooms_.erase(room);
 }
@@ -94,7 +94,7 @@ void Positions::confirm(const std::string& room, const std::string& player, Tick
 
 void Positions::keep_alive(const std::string& room, bool wanted) {
   const std::lock_guard lock(mutex_);
-  Room& kept = rooms_[room];
+  TrackedRoom& kept = rooms_[room];
   kept.alive = wanted;
   if (!wanted && kept.tracks.empty()) rooms_.erase(room);
 }
@@ -124,7 +124,7 @@ std::vector<v1::StreamPositionsRequest> Positions::take_batches(bool everything)
   return batches;
 }
 
-void Positions::feed(rpc::Stream& stream, const std::atomic<bool>& ended) {
+void Positions::feed(rpc::CallStream& stream, const std::atomic<bool>& ended) {
   std::chrono::steady_clock::time_point resend_at;
   while (!ended) {
     std::unique_lock lock(mutex_);
@@ -142,7 +142,7 @@ void Positions::feed(rpc::Stream& stream, const std::atomic<bool>& ended) {
 void Positions::run() {
   std::unique_lock lock(mutex_);
   while (!stopping_) {
-    rpc::Stream stream(client_, *v1::StreamPositionsRequest::descriptor());
+    rpc::CallStream stream(client_, *v1::StreamPositionsRequest::descriptor());
     stream_ = &stream;
     lock.unlock();
     stream.start();

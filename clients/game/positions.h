@@ -18,8 +18,8 @@ class Positions {
  public:
   // `broke` is called each time the stream ends, and `renewed` when control has new tokens for a room. Both
   // are called on threads of this object.
-  Positions(rpc::Client& client, std::chrono::milliseconds interval, std::function<void(const Error&)> broke,
-            std::function<void(const std::string& room)> renewed);
+  Positions(rpc::ControlClient& client, std::chrono::milliseconds interval,
+            std::function<void(const Error&)> broke, std::function<void(const std::string& room)> renewed);
   ~Positions();
 
   // These follow the game's calls as it makes them. A command's position counts once it is confirmed.
@@ -43,7 +43,7 @@ class Positions {
     bool confirmed = false;
     bool unsent = false;
   };
-  struct Room {
+  struct TrackedRoom {
     std::unordered_map<std::string, Track> tracks;
     bool alive = false;
     bool unsent = false;
@@ -51,18 +51,18 @@ class Positions {
 
   Track* find(const std::string& room, const std::string& player);
   void run();
-  void feed(rpc::Stream& stream, const std::atomic<bool>& ended);
+  void feed(rpc::CallStream& stream, const std::atomic<bool>& ended);
   std::vector<v1::StreamPositionsRequest> take_batches(bool everything);
 
-  rpc::Client& client_;
+  rpc::ControlClient& client_;
   const std::chrono::milliseconds interval_;
   const std::function<void(const Error&)> broke_;
   const std::function<void(const std::string&)> renewed_;
 
   std::mutex mutex_;
   std::condition_variable stopped_;
-  std::unordered_map<std::string, Room> rooms_;
-  rpc::Stream* stream_ = nullptr;
+  std::unordered_map<std::string, TrackedRoom> rooms_;
+  rpc::CallStream* stream_ = nullptr;
   bool stopping_ = false;
   std::thread thread_{[this] { run(); }};
 };

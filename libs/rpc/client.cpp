@@ -68,18 +68,18 @@ class BlockingQueue {
   bool polling_ = false;
 };
 
-Client::Client(config::Credentials credentials, const std::string& tls_name)
+ControlClient::ControlClient(config::Credentials credentials, const std::string& tls_name)
     : credentials_(std::move(credentials)) {
   for (const model::Address& address : credentials_.addresses) {
     channels_.push_back(open_channel(address, credentials_.ca, tls_name));
   }
 }
 
-void Client::authorise(grpc::ClientContext& context) const {
+void ControlClient::authorise(grpc::ClientContext& context) const {
   context.AddMetadata(kKeyHeader, std::string(kKeyScheme) + credentials_.key);
 }
 
-Status Client::conclude(std::size_t replica, const Status& status) {
+Status ControlClient::conclude(std::size_t replica, const Status& status) {
   if (status.ok() || status.error().code != ErrorCode::kUnavailable) return status;
   const std::string address = model::to_string(credentials_.addresses[replica]);
   replica_.compare_exchange_strong(replica, (replica + 1) % channels_.size());
@@ -90,7 +90,7 @@ Status Client::conclude(std::size_t replica, const Status& status) {
   return Error{ErrorCode::kUnavailable, fmt::format("control at {}: {}", address, cause)};
 }
 
-Status Client::call(const Message& request, Message& response, std::chrono::milliseconds timeout) {
+Status ControlClient::call(const Message& request, Message& response, std::chrono::milliseconds timeout) {
   using Clock = std::chrono::system_clock;
   const std::string path = path_of(method_of(*request.GetDescriptor()));
   const Clock::time_point deadline = Clock::now() + timeout;
@@ -112,7 +112,7 @@ Status Client::call(const Message& request, Message& response, std::chrono::mill
   }
 }
 
-struct Stream::Call {
+struct CallStream::Call {
   std::string path;
   std::size_t replica = 0;
   BlockingQueue operations;
@@ -121,30 +121,30 @@ struct Stream::Call {
   bool malformed = false;
 };
 
-Stream::Stream(Client& client, const google::protobuf::Descriptor& request)
+CallStream::CallStream(ControlClient& client, const google::protobuf::Descriptor& request)
     : client_(client), call_(std::make_unique<Call>()) {
   call_->path = path_of(method_of(request));
   call_->replica = client.replica_;
   client.authorise(call_->context);
 }
 
-Stream::~Stream() {
+CallStream::~CallStream() {
   if (!call_->stream) return;
   cancel();
   std::ignore = end();
 }
 
-void Stream::start() {
+void CallStream::start() {
   call_->stream = grpc::GenericStub(given_time_to_reconnect(client_.channels_[call_->replica]))
                       .PrepareCall(&call_->context, call_->path, call_->operations.queue());
   call_->operations.run([&](void* tag) { call_->stream->StartCall(tag); });
 }
 
-bool Stream::write(const Message& request) {
+bool CallStream::write(const Message& request) {
   return call_->operations.run([&](void* tag) { call_->stream->Write(to_bytes(request), tag); });
 }
 
-bool Stream::read(Message& response) {
+bool CallStream::read(Message& response) {
   grpc::ByteBuffer bytes;
   if (!call_->operations.run([&](void* tag) { call_->stream->Read(&bytes, tag); })) return false;
   if (from_bytes(bytes, response)) return true;
@@ -153,13 +153,13 @@ bool Stream::read(Message& response) {
   return false;
 }
 
-void Stream::close_writes() {
+void CallStream::close_writes() {
   call_->operations.run([&](void* tag) { call_->stream->WritesDone(tag); });
 }
 
-void Stream::cancel() { call_->context.TryCancel(); }
+void CallStream::cancel() { call_->context.TryCancel(); }
 
-Status Stream::end() {
+Status CallStream::end() {
   grpc::Status status;
   call_->operations.run([&](void* tag) { call_->stream->Finish(&status, tag); });
   call_->stream.reset();
@@ -167,7 +167,7 @@ Status Stream::end() {
   return from_grpc(status);
 }
 
-Status Stream::finish() { return client_.conclude(call_->replica, end()); }
+Status CallStream::finish() { return client_.conclude(call_->replica, end()); }
 
 std::string new_request_id() {
   return crypto::to_base64url(crypto::system_random().next<std::array<std::uint8_t, 12>>());

@@ -20,10 +20,10 @@ using Message = google::protobuf::Message;
 
 // Blocking calls to control, from any thread. A request's type selects the method. After a replica has
 // been unavailable, calls go to the credentials' next address.
-class Client {
+class ControlClient {
  public:
   // With `tls_name`, control's certificate must be for that name, and not for the address's host.
-  explicit Client(config::Credentials credentials, const std::string& tls_name = {});
+  explicit ControlClient(config::Credentials credentials, const std::string& tls_name = {});
 
   // Tries again while control is unavailable, until the timeout.
   Status call(const Message& request, Message& response, std::chrono::milliseconds timeout);
@@ -39,7 +39,7 @@ class Client {
   const config::Credentials& credentials() const { return credentials_; }
 
  private:
-  friend class Stream;
+  friend class CallStream;
 
   void authorise(grpc::ClientContext& context) const;
   Status conclude(std::size_t replica, const Status& status);
@@ -50,12 +50,12 @@ class Client {
 };
 
 // One streaming call. One thread may read while another writes, and any may cancel.
-class Stream {
+class CallStream {
  public:
-  Stream(Client& client, const google::protobuf::Descriptor& request);
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
-  ~Stream();
+  CallStream(ControlClient& client, const google::protobuf::Descriptor& request);
+  CallStream(const CallStream&) = delete;
+  CallStream& operator=(const CallStream&) = delete;
+  ~CallStream();
 
   // Call once, first. It blocks while connecting; a failure shows in what follows.
   void start();
@@ -71,7 +71,7 @@ class Stream {
 
   Status end();
 
-  Client& client_;
+  ControlClient& client_;
   std::unique_ptr<Call> call_;
 };
 

@@ -160,7 +160,7 @@ class ControlBench {
   }
 
   void stream_positions(std::vector<v1::StreamPositionsRequest>& batches, int rounds) {
-    rpc::Stream stream(client_, *v1::StreamPositionsRequest::descriptor());
+    rpc::CallStream stream(client_, *v1::StreamPositionsRequest::descriptor());
     stream.start();
     for (int round = 1; round <= rounds; ++round) {
       for (v1::StreamPositionsRequest& batch : batches) {
@@ -183,7 +183,7 @@ class ControlBench {
 
   const ControlPlan plan_;
   Deployment deployment_;
-  rpc::Client client_;
+  rpc::ControlClient client_;
   std::size_t sessions_ = 0;
   std::size_t teams_ = 0;
 };

@@ -30,7 +30,7 @@ void place(auto& position, std::uint32_t seat, double seconds) {
 }  // namespace
 
 GameServer::GameServer(config::Credentials credentials, const Workload& workload)
-    : client_(std::make_unique<rpc::Client>(std::move(credentials))),
+    : client_(std::make_unique<rpc::ControlClient>(std::move(credentials))),
       workload_(workload),
       prefix_("bench-" + rpc::new_request_id().substr(0, 8)) {}
 
@@ -96,7 +96,7 @@ void GameServer::stream_positions(std::uint32_t rooms, const std::stop_token& st
   v1::StreamPositionsRequest request;
   for (std::uint32_t seat = 0; seat < workload_.room_size; ++seat)
     request.add_positions()->set_player(player_name(seat));
-  rpc::Stream stream(*client_, *request.GetDescriptor());
+  rpc::CallStream stream(*client_, *request.GetDescriptor());
   stream.start();
   const std::jthread reader([&] {
     for (v1::StreamPositionsResponse counts; stream.read(counts);) {

@@ -32,7 +32,7 @@ class GameServer {
   void create_room(std::uint32_t room);
   void stream_positions(std::uint32_t rooms, const std::stop_token& stop);
 
-  std::unique_ptr<rpc::Client> client_;
+  std::unique_ptr<rpc::ControlClient> client_;
   const Workload& workload_;
   std::string prefix_;
   std::uint32_t rooms_ = 0;

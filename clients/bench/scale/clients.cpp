@@ -10,7 +10,7 @@ void time_clients(int factor, Timings& timings) {
   const std::uint32_t players = battle.players(3 * static_cast<std::uint32_t>(factor));
   WilcoSide wilco(battle, {.relay_flags = {"--name=first"}});
   Deployment& servers = wilco.deployment();
-  rpc::Client admin(servers.credentials("admin"));
+  rpc::ControlClient admin(servers.credentials("admin"));
   const auto wait_for_connections = [&](std::uint64_t each) {
     idle_until(wilco, [&] { return wilco.connections() >= each * players; });
   };

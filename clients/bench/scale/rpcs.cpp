@@ -101,7 +101,7 @@ class RpcTimer {
     for (int number = 0; number < world_.room_size(); ++number)
       batch.add_positions()->set_player(World::player(number));
     const auto stream_positions = [&](int batches) {
-      rpc::Stream stream(world_.client(), *batch.GetDescriptor());
+      rpc::CallStream stream(world_.client(), *batch.GetDescriptor());
       stream.start();
       for (; batches > 0; --batches) stream.write(batch);
       stream.close_writes();
@@ -114,7 +114,7 @@ class RpcTimer {
     timings_.add("StreamPositions, 20 batches", Job::kInProportion, kRunsOfACall,
                  [&](int /*run*/) { stream_positions(20); });
 
-    rpc::Stream events(world_.client(), *v1::WatchEventsRequest::descriptor());
+    rpc::CallStream events(world_.client(), *v1::WatchEventsRequest::descriptor());
     events.start();
     events.write(*World::request("WatchEvents", in_room({{"kinds", {"EVENT_KIND_MUTED"}}})));
     events.close_writes();

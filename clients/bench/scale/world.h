@@ -28,7 +28,7 @@ class World {
   void call(const rpc::Message& request);
   void call(const std::string& method, const Json& fields) { call(*request(method, fields)); }
 
-  rpc::Client& client() { return client_; }
+  rpc::ControlClient& client() { return client_; }
   Deployment& servers() { return servers_; }
 
  private:
@@ -36,7 +36,7 @@ class World {
 
   int factor_;
   Deployment servers_;
-  rpc::Client client_;
+  rpc::ControlClient client_;
 };
 
 }  // namespace wilco::bench

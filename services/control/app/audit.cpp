@@ -33,7 +33,7 @@ void reply_with_entries(Call& call, const Result<std::vector<AuditEntry>>& entri
   call.reply(response);
 }
 
-Status ask_for_entries(const CallPtr& call, const v1::ListAuditEntriesRequest& request, Loop& loop,
+Status ask_for_entries(const CallPtr& call, const v1::ListAuditEntriesRequest& request, CompletionLoop& loop,
                        Store& store) {
   constexpr std::size_t kMostEntries = 200;  // Of 16 KiB each, within gRPC's usual limit on a response.
   const auto page = page_of(request);
@@ -73,7 +73,7 @@ void log_audit_entry(const AuditEntry& entry) {
       {{"actor", entry.actor}, {"action", entry.action}, {"room", entry.room}, {"detail", entry.detail}});
 }
 
-void serve_audit_entries(const CallPtr& call, Loop& loop, Store& store) {
+void serve_audit_entries(const CallPtr& call, CompletionLoop& loop, Store& store) {
   call->read_one<v1::ListAuditEntriesRequest>([call, &loop, &store](const auto& request) {
     const Status asked = ask_for_entries(call, request, loop, store);
     if (!asked.ok()) call->fail(asked.error());

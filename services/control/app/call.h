@@ -9,7 +9,7 @@
 
 #include "libs/model/result.h"
 #include "libs/rpc/message_bytes.h"
-#include "services/control/app/loop.h"
+#include "services/control/app/completion_loop.h"
 
 namespace wilco::control {
 
@@ -26,7 +26,7 @@ class Call : public std::enable_shared_from_this<Call> {
     std::function<void(const std::string& key)> identified;
   };
 
-  explicit Call(Loop& loop) : loop_(loop) {}
+  explicit Call(CompletionLoop& loop) : loop_(loop) {}
 
   const MethodDescriptor& method() const { return *method_; }
   std::string_view header(const char* name) const;
@@ -92,7 +92,7 @@ class Call : public std::enable_shared_from_this<Call> {
   void set_backlog(std::size_t bytes);
   void send_next();
 
-  Loop& loop_;
+  CompletionLoop& loop_;
   const MethodDescriptor* method_ = nullptr;
   std::function<Status(const Message&)> check_;
   Observer observer_;

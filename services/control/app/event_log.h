@@ -16,7 +16,7 @@ namespace wilco::control {
 // anything.
 class EventLog {
  public:
-  EventLog(std::uint64_t term, std::size_t watchers_per_key, Metrics& metrics)
+  EventLog(std::uint64_t term, std::size_t watchers_per_key, ControlMetrics& metrics)
       : term_(term), watchers_per_key_(watchers_per_key), metrics_(metrics) {}
 
   void append(std::vector<Event> events);
@@ -48,7 +48,7 @@ class EventLog {
 
   std::uint64_t term_;
   std::size_t watchers_per_key_;
-  Metrics& metrics_;
+  ControlMetrics& metrics_;
   std::deque<Event> events_;
   std::uint64_t first_ = 0;
   // By key and room. Calls share it, as they may end after the log has gone.

@@ -39,7 +39,7 @@ std::string key_digest(const Call& call) {
 // Each direction holds one message at a time, so a slow reader slows only its own writer.
 class Pipe : public std::enable_shared_from_this<Pipe> {
  public:
-  Pipe(Loop& loop, CallPtr call, std::shared_ptr<Forwarder::Load> load)
+  Pipe(CompletionLoop& loop, CallPtr call, std::shared_ptr<Forwarder::Load> load)
       : loop_(loop), call_(std::move(call)), load_(std::move(load)), key_(key_digest(*call_)) {}
 
   void start(const std::shared_ptr<grpc::Channel>& leader) {
@@ -107,7 +107,7 @@ class Pipe : public std::enable_shared_from_this<Pipe> {
     upstream_->Finish(&status_, then([this](bool /*ok*/) { call_->finish(explained(status_)); }));
   }
 
-  Loop& loop_;
+  CompletionLoop& loop_;
   CallPtr call_;
   std::shared_ptr<Forwarder::Load> load_;
   const std::string key_;

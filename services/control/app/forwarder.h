@@ -19,7 +19,8 @@ class Forwarder {
         unread;  // Replies, for each key that the leader has accepted.
   };
 
-  Forwarder(Loop& loop, std::shared_ptr<grpc::Channel> leader) : loop_(loop), leader_(std::move(leader)) {}
+  Forwarder(CompletionLoop& loop, std::shared_ptr<grpc::Channel> leader)
+      : loop_(loop), leader_(std::move(leader)) {}
   Forwarder(const Forwarder&) = delete;
   Forwarder& operator=(const Forwarder&) = delete;
   ~Forwarder();
@@ -27,7 +28,7 @@ class Forwarder {
   void forward(const CallPtr& call);
 
  private:
-  Loop& loop_;
+  CompletionLoop& loop_;
   std::shared_ptr<grpc::Channel> leader_;
   std::shared_ptr<std::set<CallPtr>> calls_ = std::make_shared<std::set<CallPtr>>();
   std::shared_ptr<Load> load_ = std::make_shared<Load>();

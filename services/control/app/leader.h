@@ -21,12 +21,12 @@ namespace wilco::control {
 class Leader : public std::enable_shared_from_this<Leader> {
  public:
   struct Surroundings {
-    const Settings& settings;
+    const ServerSettings& settings;
     const Trust& trust;
     const MethodTable& methods;
-    Loop& loop;
+    CompletionLoop& loop;
     Store& store;
-    Metrics& metrics;
+    ControlMetrics& metrics;
     std::string address;
   };
 

@@ -19,7 +19,7 @@ namespace {
 
 constexpr Duration kUpkeepEvery = std::chrono::milliseconds(500);
 
-Status check_addresses(const Settings& settings) {
+Status check_addresses(const ServerSettings& settings) {
   for (const auto* addresses : {&settings.advertise, &settings.core.entry_addresses}) {
     for (const model::Address& address : *addresses) {
       if (!address.is_wildcard() && address.port != 0) continue;
@@ -41,7 +41,7 @@ void keep_up_files(Trust& trust, DatabaseNote& note, const Replica& replica, con
   } while (stop.wait_for(kUpkeepEvery) == std::future_status::timeout);
 }
 
-Status serve(const Settings& settings) {
+Status serve(const ServerSettings& settings) {
   const std::future<void> stop = await_stop_signal();
   rpc::redirect_library_logs(telemetry::log_from_library);
   loop::raise_descriptor_limit();
@@ -59,7 +59,7 @@ Status serve(const Settings& settings) {
   WILCO_TRY(trust->write_credentials(port));
 
   Status outcome;
-  Metrics metrics;
+  ControlMetrics metrics;
   Replica replica(settings, *trust, note, **server, metrics, [&](const Error& error) {
     outcome = error;
     kill(getpid(), SIGTERM);
@@ -84,14 +84,14 @@ Status serve(const Settings& settings) {
 }
 
 // What no restart would mend.
-Status check_settings(const Settings& settings) {
+Status check_settings(const ServerSettings& settings) {
   WILCO_TRY(DatabaseNote(settings).refuse_if_moved());
-  return settings.task == Settings::Task::kServe ? check_addresses(settings) : Status{};
+  return settings.task == ServerSettings::Task::kServe ? check_addresses(settings) : Status{};
 }
 
-Status perform(const Settings& settings) {
-  if (settings.task == Settings::Task::kBackUp) return back_up(settings);
-  if (settings.task == Settings::Task::kRestore) return restore(settings);
+Status perform(const ServerSettings& settings) {
+  if (settings.task == ServerSettings::Task::kBackUp) return back_up(settings);
+  if (settings.task == ServerSettings::Task::kRestore) return restore(settings);
   return serve(settings);
 }
 
@@ -99,7 +99,7 @@ Status perform(const Settings& settings) {
 }  // namespace wilco::control
 
 int main(int argc, char** argv) {
-  wilco::control::Settings settings;
+  wilco::control::ServerSettings settings;
   if (const auto exit_code = wilco::control::parse_settings(argc, argv, settings)) return *exit_code;
   wilco::telemetry::start_logging(settings.log);
   const wilco::Status checked = wilco::control::check_settings(settings);

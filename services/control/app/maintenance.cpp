@@ -14,7 +14,7 @@
 namespace wilco::control {
 namespace {
 
-Result<Database::BackedUp> write_backup(Database& database, const Settings& settings) {
+Result<Database::BackedUp> write_backup(Database& database, const ServerSettings& settings) {
   std::optional<Error> failure;
   // The database would report what is thrown through it as its own failure.
   const auto attempt = [&](const auto& step) {
@@ -45,7 +45,7 @@ Result<std::unique_ptr<Database>> open_if_sound(const std::string& url) {
 }
 
 // A damaged SQLite file cannot be restored into, so it is renamed.
-Result<std::unique_ptr<Database>> open_for_restore(const Settings& settings) {
+Result<std::unique_ptr<Database>> open_for_restore(const ServerSettings& settings) {
   const auto path = sqlite_path(settings.database);
   if (path) WILCO_TRY(make_state_dir(settings));
   auto database = open_if_sound(settings.database);
@@ -59,7 +59,7 @@ Result<std::unique_ptr<Database>> open_for_restore(const Settings& settings) {
   return Database::open(settings.database);
 }
 
-void report_restore(const Restored& restored, const Settings& settings) {
+void report_restore(const Restored& restored, const ServerSettings& settings) {
   spdlog::info("restored {} records and {} audit entries to {}", restored.records, restored.audit_entries,
                describe_database(settings.database));
   if (restored.had_records) {
@@ -75,7 +75,7 @@ void report_restore(const Restored& restored, const Settings& settings) {
 
 }  // namespace
 
-Status back_up(const Settings& settings) {
+Status back_up(const ServerSettings& settings) {
   const auto database = Database::open_shared(settings.database);
   WILCO_TRY(database);
   const auto counts = write_backup(**database, settings);
@@ -86,7 +86,7 @@ Status back_up(const Settings& settings) {
   return {};
 }
 
-Status restore(const Settings& settings) {
+Status restore(const ServerSettings& settings) {
   const std::string name = settings.backup_file == "-" ? "/dev/stdin" : settings.backup_file.string();
   const auto failure = [&](const Error& error) {
     return Error{error.code, fmt::format("cannot restore {}: {}", name, error.message)};

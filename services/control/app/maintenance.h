@@ -5,7 +5,7 @@
 namespace wilco::control {
 
 // The commands `backup` and `restore`.
-Status back_up(const Settings& settings);
-Status restore(const Settings& settings);
+Status back_up(const ServerSettings& settings);
+Status restore(const ServerSettings& settings);
 
 }  // namespace wilco::control

@@ -11,7 +11,7 @@
 namespace wilco::control {
 
 class EventLog;
-class Metrics;
+class ControlMetrics;
 class RelayStreams;
 class Store;
 class Trust;
@@ -50,8 +50,8 @@ struct StreamScope {
   RelayStreams& relays;
   EventLog& events;
   Store& store;
-  Loop& loop;
-  Metrics& metrics;
+  CompletionLoop& loop;
+  ControlMetrics& metrics;
 };
 
 struct Method {

@@ -35,7 +35,7 @@ prometheus::Histogram& loss_histogram(prometheus::Registry& registry, const char
 
 }  // namespace
 
-Metrics::Metrics()
+ControlMetrics::ControlMetrics()
     : database_up(gauge(*registry, "database_up", "1 while the database answers.")),
       database_lost(gauge(*registry, "database_lost",
                           "1 while the database is gone, empty, another cluster's or rolled back.")),
@@ -83,7 +83,7 @@ Metrics::Metrics()
       downlink_loss_(
           loss_histogram(*registry, "link_downlink_loss_ratio", "Loss to each player, sampled every 5 s.")) {}
 
-void Metrics::sample_links(const model::RelayReport& report) {
+void ControlMetrics::sample_links(const model::RelayReport& report) {
   for (const model::SessionEvent& event : report.events) {
     if (event.kind != model::SessionEvent::Kind::kLinkQuality) continue;
     round_trip_.Observe(event.quality.round_trip_ms / 1000.0);
@@ -92,7 +92,7 @@ void Metrics::sample_links(const model::RelayReport& report) {
   }
 }
 
-void Metrics::count_call(const Call& call, Duration took) {
+void ControlMetrics::count_call(const Call& call, Duration took) {
   auto& [count, seconds] = by_method_[{&call.method(), call.code()}];
   if (count == nullptr) {
     const std::string& method = call.method().name();
@@ -105,7 +105,7 @@ void Metrics::count_call(const Call& call, Duration took) {
   if (seconds != nullptr) seconds->Observe(std::chrono::duration<double>(took).count());
 }
 
-void Metrics::show_state(const World* world) {
+void ControlMetrics::show_state(const World* world) {
   if (world == nullptr) {
     for (auto* shown : {&leader_, &term_, &state_bytes_, &state_limit_bytes_, &rooms_, &unplaced_rooms_,
                         &sessions_, &connected_, &relays_, &draining_relays_, &unreachable_workers_})

@@ -10,9 +10,9 @@
 
 namespace wilco::control {
 
-class Metrics {
+class ControlMetrics {
  public:
-  Metrics();
+  ControlMetrics();
 
   void count_call(const Call& call, Duration took);
   void sample_links(const model::RelayReport& report);

@@ -10,7 +10,7 @@ namespace {
 struct PositionStream {
   Call& call;
   World& world;
-  Metrics& metrics;
+  ControlMetrics& metrics;
   std::array<std::uint64_t, 5> totals{};  // By MoveOutcome.
   Time next_summary{};
   ByName<Time> renewals_seen;  // Only of rooms that have had one.
@@ -61,7 +61,7 @@ struct PositionStream {
 
 }  // namespace
 
-void serve_positions(const CallPtr& call, World& world, Metrics& metrics) {
+void serve_positions(const CallPtr& call, World& world, ControlMetrics& metrics) {
   const auto stream = std::make_shared<PositionStream>(PositionStream{*call, world, metrics});
   const auto each = [stream](const v1::StreamPositionsRequest& request) {
     const Status status = stream->take(request);

@@ -5,6 +5,6 @@
 namespace wilco::control {
 
 // Serves StreamPositions. End the call before `world` goes.
-void serve_positions(const CallPtr& call, World& world, Metrics& metrics);
+void serve_positions(const CallPtr& call, World& world, ControlMetrics& metrics);
 
 }  // namespace wilco::control

@@ -9,7 +9,7 @@ namespace wilco::control {
 // Joins relays' streams to the core. End the calls before this goes.
 class RelayStreams {
  public:
-  RelayStreams(Control& control, Metrics& metrics) : control_(control), metrics_(metrics) {}
+  RelayStreams(Control& control, ControlMetrics& metrics) : control_(control), metrics_(metrics) {}
 
   void attach(const CallPtr& call);
   // Tells the core of streams that have ended.
@@ -28,7 +28,7 @@ class RelayStreams {
   void note_congestion();
 
   Control& control_;
-  Metrics& metrics_;
+  ControlMetrics& metrics_;
   ByName<RelayStream> streams_;
 };
 

@@ -17,8 +17,8 @@ Time steady_now() { return std::chrono::steady_clock::now(); }
 
 }  // namespace
 
-Replica::Replica(const Settings& settings, const Trust& trust, const DatabaseNote& note, Server& server,
-                 Metrics& metrics, std::function<void(const Error&)> fatal)
+Replica::Replica(const ServerSettings& settings, const Trust& trust, const DatabaseNote& note, Server& server,
+                 ControlMetrics& metrics, std::function<void(const Error&)> fatal)
     : settings_(settings),
       trust_(trust),
       note_(note),

@@ -21,8 +21,8 @@ namespace wilco::control {
 class Replica {
  public:
   // `fatal` is called, on the loop, if it cannot go on.
-  Replica(const Settings& settings, const Trust& trust, const DatabaseNote& note, Server& server,
-          Metrics& metrics, std::function<void(const Error&)> fatal);
+  Replica(const ServerSettings& settings, const Trust& trust, const DatabaseNote& note, Server& server,
+          ControlMetrics& metrics, std::function<void(const Error&)> fatal);
 
   // Both on the main thread. The loop runs in between, on a thread of its own.
   void start(std::unique_ptr<Database> database);
@@ -44,11 +44,11 @@ class Replica {
   void lose_database(const Error& error);
   std::shared_ptr<grpc::Channel> channel_to(const std::string& address) const;
 
-  const Settings& settings_;
+  const ServerSettings& settings_;
   const Trust& trust_;
   const DatabaseNote& note_;
   Server& server_;
-  Metrics& metrics_;
+  ControlMetrics& metrics_;
   const std::function<void(const Error&)> fatal_;
   const std::string address_;
   const MethodTable methods_;

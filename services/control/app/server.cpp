@@ -67,7 +67,7 @@ Result<std::unique_ptr<Server>> Server::listen(const model::Address& address, st
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 1000);
   builder.RegisterAsyncGenericService(&server->service_);
-  server->loop_ = std::make_unique<Loop>(builder.AddCompletionQueue());
+  server->loop_ = std::make_unique<CompletionLoop>(builder.AddCompletionQueue());
   server->server_ = builder.BuildAndStart();
   if (!server->server_) return failure("gRPC did not start");
   server->acceptor_ = std::make_unique<Acceptor>(

@@ -19,7 +19,7 @@ class Server {
   Server();
   ~Server();
 
-  Loop& loop() { return *loop_; }
+  CompletionLoop& loop() { return *loop_; }
   std::uint16_t port() const { return port_; }
 
   // From now on `handler` gets each call, on the loop.
@@ -40,7 +40,7 @@ class Server {
   std::map<std::string, const MethodDescriptor*> methods_by_path_;
   std::shared_ptr<grpc::ServerCredentials> credentials_;
   grpc::AsyncGenericService service_;
-  std::unique_ptr<Loop> loop_;
+  std::unique_ptr<CompletionLoop> loop_;
   std::unique_ptr<grpc::Server> server_;
   std::function<void(const CallPtr&)> handler_;
   Health health_;

@@ -24,7 +24,7 @@ std::string check_database(const std::string& url) {
              : "it must start with postgresql:// or sqlite://";
 }
 
-void add_network_flags(CLI::App& app, Settings& settings) {
+void add_network_flags(CLI::App& app, ServerSettings& settings) {
   config::add_address(app, "--listen", settings.listen, "Where to serve gRPC");
   config::add_address(app, "--metrics-listen", settings.metrics_listen,
                       "Where to serve /metrics, /healthz and /readyz");
@@ -37,7 +37,7 @@ void add_network_flags(CLI::App& app, Settings& settings) {
                         "A stable name or address in front of the relays, put in every token");
 }
 
-void add_security_flags(CLI::App& app, Settings& settings) {
+void add_security_flags(CLI::App& app, ServerSettings& settings) {
   auto* certificate =
       app.add_option("--tls-cert", settings.tls_certificate, "Your own certificate chain, in PEM");
   auto* key =
@@ -55,7 +55,7 @@ void add_security_flags(CLI::App& app, Settings& settings) {
   }
 }
 
-void add_limit_flags(CLI::App& app, Settings& settings) {
+void add_limit_flags(CLI::App& app, ServerSettings& settings) {
   Options& core = settings.core;
   const auto add_limit = [&](const char* name, std::size_t& limit, const char* help,
                              std::size_t most = 100'000'000) {
@@ -83,21 +83,21 @@ void add_limit_flags(CLI::App& app, Settings& settings) {
       ->default_str("10m");
 }
 
-void add_tasks(CLI::App& app, Settings& settings) {
+void add_tasks(CLI::App& app, ServerSettings& settings) {
   app.fallthrough()->require_subcommand(0, 1);
   CLI::App* backup = app.add_subcommand("backup", "Write the database to a file, also while control runs");
   backup->add_option("file", settings.backup_file, "Or - for standard output")->required();
-  backup->callback([&] { settings.task = Settings::Task::kBackUp; });
+  backup->callback([&] { settings.task = ServerSettings::Task::kBackUp; });
   CLI::App* restore = app.add_subcommand("restore", "Fill the database from a backup, with control stopped");
   restore->add_option("file", settings.backup_file, "Or - for standard input")->required();
   restore->add_flag("--overwrite", settings.overwrite,
                     "Replace what the database holds, but for later bans, mutes, kicks and keys");
-  restore->callback([&] { settings.task = Settings::Task::kRestore; });
+  restore->callback([&] { settings.task = ServerSettings::Task::kRestore; });
 }
 
 }  // namespace
 
-std::optional<int> parse_settings(int argc, const char* const* argv, Settings& settings) {
+std::optional<int> parse_settings(int argc, const char* const* argv, ServerSettings& settings) {
   CLI::App app("Wilco's control service: rooms, sessions, nets and relays", "wilco-control");
   app.add_option("--state-dir", settings.state_dir,
                  "Holds the credentials files, and by default the database")

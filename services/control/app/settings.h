@@ -13,7 +13,7 @@ namespace wilco::control {
 inline constexpr const char* kDefaultDatabaseFile = "wilco.db";  // In the state folder.
 
 // What the operator asked for, by flag, variable or file.
-struct Settings {
+struct ServerSettings {
   enum class Task : std::uint8_t { kServe, kBackUp, kRestore };
 
   Task task = Task::kServe;
@@ -40,6 +40,6 @@ struct Settings {
 };
 
 // Returns an exit code if the program should end, having printed the help or the error.
-std::optional<int> parse_settings(int argc, const char* const* argv, Settings& settings);
+std::optional<int> parse_settings(int argc, const char* const* argv, ServerSettings& settings);
 
 }  // namespace wilco::control

@@ -17,7 +17,7 @@ std::string content_of(const std::filesystem::path& path) {
   return content.ok() ? *std::move(content) : "";
 }
 
-bool uses_default_database(const Settings& settings) {
+bool uses_default_database(const ServerSettings& settings) {
   const auto resolved = [](const std::filesystem::path& path) {
     std::error_code unreadable;
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unreadable), unreadable);
@@ -28,7 +28,7 @@ bool uses_default_database(const Settings& settings) {
 
 }  // namespace
 
-Status make_state_dir(const Settings& settings) {
+Status make_state_dir(const ServerSettings& settings) {
   std::error_code error;
   if (std::filesystem::create_directories(settings.state_dir, error)) {
     std::filesystem::permissions(settings.state_dir, std::filesystem::perms::owner_all, error);
@@ -45,7 +45,7 @@ Status update_private_file(const std::filesystem::path& path, const std::string&
   return is_private && content_of(path) == content ? Status() : config::write_private_file(path, content);
 }
 
-DatabaseNote::DatabaseNote(const Settings& settings)
+DatabaseNote::DatabaseNote(const ServerSettings& settings)
     : settings_(settings),
       here_(settings.state_dir / "database-id"),
       elsewhere_(settings.state_dir / "database-is-elsewhere"),

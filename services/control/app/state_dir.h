@@ -5,7 +5,7 @@
 
 namespace wilco::control {
 
-Status make_state_dir(const Settings& settings);
+Status make_state_dir(const ServerSettings& settings);
 
 // Replaces a file unless it has this content already, so that control can start on a full disk.
 Status update_private_file(const std::filesystem::path& path, const std::string& content);
@@ -15,7 +15,7 @@ Status update_private_file(const std::filesystem::path& path, const std::string&
 // `database-id` for the default database and `database-is-elsewhere` for any other.
 class DatabaseNote {
  public:
-  explicit DatabaseNote(const Settings& settings);
+  explicit DatabaseNote(const ServerSettings& settings);
 
   // For a run that has forgotten --database.
   Status refuse_if_moved() const;
@@ -31,7 +31,7 @@ class DatabaseNote {
  private:
   std::filesystem::path path() const { return is_elsewhere_ ? elsewhere_ : here_; }
 
-  const Settings& settings_;
+  const ServerSettings& settings_;
   const std::filesystem::path here_;
   const std::filesystem::path elsewhere_;
   const bool is_elsewhere_;

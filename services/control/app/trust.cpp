@@ -47,7 +47,7 @@ std::string this_host() {
 
 }  // namespace
 
-Result<Trust> Trust::prepare(const Settings& settings, Identity identity) {
+Result<Trust> Trust::prepare(const ServerSettings& settings, Identity identity) {
   Trust trust(settings, std::move(identity));
   if (!trust.uses_own_certificate()) {
     trust.ca_ = trust.identity_.ca_certificate;

@@ -8,7 +8,7 @@ namespace wilco::control {
 // This replica's certificate and first keys, whether made here or the operator's own, and their files.
 class Trust {
  public:
-  static Result<Trust> prepare(const Settings& settings, Identity identity);
+  static Result<Trust> prepare(const ServerSettings& settings, Identity identity);
 
   const ServerCertificate& certificate() const { return *certificate_; }
   const std::string& ca() const { return ca_; }
@@ -33,14 +33,15 @@ class Trust {
   std::string peer_tls_name() const;
 
  private:
-  Trust(const Settings& settings, Identity identity) : settings_(&settings), identity_(std::move(identity)) {}
+  Trust(const ServerSettings& settings, Identity identity)
+      : settings_(&settings), identity_(std::move(identity)) {}
 
   Result<KeyPair> read_own_pair() const;
   Status reload_own_pair() const;
   Status keep_issued_pair();
   void warn_of_expiry();
 
-  const Settings* settings_;
+  const ServerSettings* settings_;
   Identity identity_;
   std::string ca_;
   std::unique_ptr<ServerCertificate> certificate_ = std::make_unique<ServerCertificate>();

@@ -20,7 +20,7 @@ namespace wilco::control {
 class UnaryCalls {
  public:
   UnaryCalls(Control& control, const OpenCalls& calls, const Trust& trust, std::string address,
-             Metrics& metrics)
+             ControlMetrics& metrics)
       : control_(control), calls_(calls), trust_(trust), address_(std::move(address)), metrics_(metrics) {}
 
   void enqueue(const CallPtr& call, const Method& method, const std::string& key_id);
@@ -65,7 +65,7 @@ class UnaryCalls {
   const OpenCalls& calls_;
   const Trust& trust_;
   const std::string address_;
-  Metrics& metrics_;
+  ControlMetrics& metrics_;
   ByName<Queue> queues_;  // By key.
   std::size_t queued_bytes_ = 0;
   std::uint64_t turns_ = 0;

@@ -19,7 +19,7 @@ struct Options {
   // How long a new leader waits for the relays it knows of before it moves anything.
   Duration adoption_wait = std::chrono::seconds(3);
   // How long a lost relay may keep a room's clients once the room has another home.
-  Duration cut_off_serving = std::chrono::seconds(5);
+  Duration fencing_delay = std::chrono::seconds(5);
 };
 
 }  // namespace wilco::control

@@ -43,7 +43,7 @@ bool WriteConfirmation::age(const RelayProcess& relay, Suspicion& suspicion) {
           model::quoted(relay.record.name)));
     }
   }
-  const Time long_ago = now - context_.options.cut_off_serving;
+  const Time long_ago = now - context_.options.fencing_delay;
   if (suspicion.since > long_ago) return false;
   std::erase_if(suspicion.rooms, [&](const std::string& name) {
     const RoomPlacement* room = placements_.find(name);

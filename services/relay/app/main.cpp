@@ -42,15 +42,16 @@ void serve(Relay& relay, std::optional<Duration> drain_timeout) {
   loop.run();
 }
 
-Status run(const Options& options) {
+Status run(const RelayOptions& options) {
   rpc::redirect_library_logs(telemetry::log_from_library);
   loop::raise_descriptor_limit();
   const auto started = Relay::start(options);
   WILCO_TRY(started);
   Relay& relay = **started;
-  const auto http = telemetry::HttpServer::start(options.metrics_listen, {{std::make_shared<Metrics>(relay)},
-                                                                          [&] { return relay.health(); },
-                                                                          [&] { return relay.readiness(); }});
+  const auto http =
+      telemetry::HttpServer::start(options.metrics_listen, {{std::make_shared<RelayMetrics>(relay)},
+                                                            [&] { return relay.health(); },
+                                                            [&] { return relay.readiness(); }});
   WILCO_TRY(http);
   spdlog::info("metrics are on {}", model::to_string({options.metrics_listen.host, (*http)->port()}));
   serve(relay, options.drain_timeout);
@@ -65,7 +66,7 @@ Status run(const Options& options) {
 }  // namespace wilco::relay
 
 int main(int argc, char** argv) {
-  wilco::relay::Options options;
+  wilco::relay::RelayOptions options;
   if (const auto exit_code = wilco::relay::parse_options(argc, argv, options)) return *exit_code;
   wilco::telemetry::start_logging(options.log);
   const wilco::Status status = wilco::relay::run(options);

@@ -87,7 +87,7 @@ MetricFamily histogram(const Workers& workers, const char* name, const char* hel
 
 }  // namespace
 
-std::vector<MetricFamily> Metrics::Collect() const {
+std::vector<MetricFamily> RelayMetrics::Collect() const {
   const Workers& workers = relay_.workers();
   std::vector<MetricFamily> families{
       by_label(workers, "drops_total", "Packets and frames dropped.", "reason", kDropNames, &Counters::drops),

@@ -7,9 +7,9 @@
 namespace wilco::relay {
 
 // Reads the workers' counters at scrape time. The series are fixed: none is for a room or a player.
-class Metrics final : public prometheus::Collectable {
+class RelayMetrics final : public prometheus::Collectable {
  public:
-  explicit Metrics(const Relay& relay) : relay_(relay) {}
+  explicit RelayMetrics(const Relay& relay) : relay_(relay) {}
   std::vector<prometheus::MetricFamily> Collect() const override;
 
  private:

@@ -42,7 +42,7 @@ std::vector<std::string> own_hosts(bool with_v6) {
 
 }  // namespace
 
-std::optional<int> parse_options(int argc, const char* const* argv, Options& options) {
+std::optional<int> parse_options(int argc, const char* const* argv, RelayOptions& options) {
   CLI::App app("Wilco's relay: carries voice between the players of the rooms that control gives it.",
                "wilco-relay");
   int max_hold_ms = 10;
@@ -84,7 +84,7 @@ std::optional<int> parse_options(int argc, const char* const* argv, Options& opt
   return exit_code;
 }
 
-Result<std::vector<model::Address>> advertised_addresses(const Options& options, std::uint32_t index,
+Result<std::vector<model::Address>> advertised_addresses(const RelayOptions& options, std::uint32_t index,
                                                          const model::Address& bound) {
   std::vector<model::Address> addresses;
   for (const model::Address& address : options.advertise) {

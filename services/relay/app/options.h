@@ -10,7 +10,7 @@
 
 namespace wilco::relay {
 
-struct Options {
+struct RelayOptions {
   std::string credentials;
   model::Address listen{"0.0.0.0", 7400};
   model::Address metrics_listen{"127.0.0.1", 9401};
@@ -25,10 +25,10 @@ struct Options {
 };
 
 // Returns an exit code if the program should end: it has then printed the help or the error.
-std::optional<int> parse_options(int argc, const char* const* argv, Options& options);
+std::optional<int> parse_options(int argc, const char* const* argv, RelayOptions& options);
 
 // Where clients reach worker `index`, which is bound to `bound`.
-Result<std::vector<model::Address>> advertised_addresses(const Options& options, std::uint32_t index,
+Result<std::vector<model::Address>> advertised_addresses(const RelayOptions& options, std::uint32_t index,
                                                          const model::Address& bound);
 
 }  // namespace wilco::relay

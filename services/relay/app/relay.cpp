@@ -13,7 +13,7 @@ constexpr int kSmallReceiveBuffer = 2 << 20;
 
 }  // namespace
 
-Result<std::unique_ptr<Relay>> Relay::start(const Options& options) {
+Result<std::unique_ptr<Relay>> Relay::start(const RelayOptions& options) {
   auto credentials = config::load_credentials(options.credentials);
   WILCO_TRY(credentials);
   auto relay = std::make_unique<Relay>();
@@ -33,7 +33,7 @@ Result<std::unique_ptr<Relay>> Relay::start(const Options& options) {
   return relay;
 }
 
-Status Relay::start_workers(const Options& options) {
+Status Relay::start_workers(const RelayOptions& options) {
   if (options.listen.port + options.workers - 1 > UINT16_MAX) {
     return invalid_argument("--listen: the last worker's port would be over 65535");
   }
@@ -69,7 +69,7 @@ Status Relay::start_workers(const Options& options) {
 }
 
 // A worker that control is not told of. It is never given a room, so it redirects every hello.
-Status Relay::start_entry(const Options& options) {
+Status Relay::start_entry(const RelayOptions& options) {
   const auto resolved = loop::resolve_now(options.entry_listen);
   WILCO_TRY(resolved);
   auto worker = RelayWorker::start(options.settings, options.workers, resolved->front());

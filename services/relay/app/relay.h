@@ -15,7 +15,7 @@ namespace wilco::relay {
 // The workers, and what passes between them and control.
 class Relay {
  public:
-  static Result<std::unique_ptr<Relay>> start(const Options& options);
+  static Result<std::unique_ptr<Relay>> start(const RelayOptions& options);
 
   Relay() = default;
   ~Relay();
@@ -36,8 +36,8 @@ class Relay {
   bool is_entry(std::size_t worker) const { return worker == identity_.workers.size(); }
 
  private:
-  Status start_workers(const Options& options);
-  Status start_entry(const Options& options);
+  Status start_workers(const RelayOptions& options);
+  Status start_entry(const RelayOptions& options);
   model::RelayHello hello();
   void on_feed(model::Feed feed);
   void on_applied(model::Revision revision);

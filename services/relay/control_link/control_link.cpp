@@ -118,8 +118,8 @@ class ControlLink::Impl {
       return {ErrorCode::kUnavailable,
               fmt::format("control at {}: {}", model::to_string(address), endpoint.error().message)};
     }
-    rpc::Client client({{*endpoint}, credentials_.ca, credentials_.key}, address.host);
-    rpc::Stream stream(client, *v1::AttachRequest::descriptor());
+    rpc::ControlClient client({{*endpoint}, credentials_.ca, credentials_.key}, address.host);
+    rpc::CallStream stream(client, *v1::AttachRequest::descriptor());
     const v1::AttachRequest hello = rpc::to_proto(callbacks_.hello());
     set_stream(&stream);
     deadline_ = Clock::now() + patience_;
@@ -140,7 +140,7 @@ class ControlLink::Impl {
     return ended.ok() ? Error{ErrorCode::kUnavailable, "control ended the stream"} : ended.error();
   }
 
-  void set_stream(rpc::Stream* stream) {
+  void set_stream(rpc::CallStream* stream) {
     const std::lock_guard lock(mutex_);
     stream_ = stream;
     deadline_ = kNever;
@@ -150,7 +150,7 @@ class ControlLink::Impl {
     writable_.notify_one();
   }
 
-  Status read_feeds(rpc::Stream& stream) {
+  Status read_feeds(rpc::CallStream& stream) {
     rpc::FeedDecoder decoder;
     for (v1::AttachResponse part; stream.read(part); deadline_ = Clock::now() + patience_) {
       deadline_ = kNever;
@@ -164,7 +164,7 @@ class ControlLink::Impl {
     return {};
   }
 
-  void write_reports(rpc::Stream& stream) {
+  void write_reports(rpc::CallStream& stream) {
     while (true) {
       std::unique_lock lock(mutex_);
       writable_.wait(lock, [&] { return stream_ == nullptr || waiting_; });
@@ -205,7 +205,7 @@ class ControlLink::Impl {
   std::condition_variable stopped_;
   std::condition_variable writable_;
   bool stopping_ = false;
-  rpc::Stream* stream_ = nullptr;
+  rpc::CallStream* stream_ = nullptr;
   std::optional<model::RelayReport> waiting_;
   model::Revision acknowledged_{};
 

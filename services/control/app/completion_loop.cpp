@@ -1,4 +1,4 @@
-#include "services/control/app/loop.h"
+#include "services/control/app/completion_loop.h"
 
 #include <grpcpp/alarm.h>
 
@@ -13,27 +13,27 @@ constexpr Duration kLongestWait = std::chrono::milliseconds(100);
 
 }  // namespace
 
-void* Loop::tag(std::function<void(bool ok)> done) {
+void* CompletionLoop::tag(std::function<void(bool ok)> done) {
   ++outstanding_;
   return new Completion(std::move(done));
 }
 
-void Loop::discard(void* tag) {
+void CompletionLoop::discard(void* tag) {
   delete static_cast<Completion*>(tag);
   --outstanding_;
 }
 
-void Loop::post(std::function<void()> task) {
+void CompletionLoop::post(std::function<void()> task) {
   const auto alarm = std::make_shared<grpc::Alarm>();
   alarm->Set(queue(), gpr_time_0(GPR_CLOCK_MONOTONIC),
              tag([alarm, task = std::move(task)](bool /*ok*/) { task(); }));
 }
 
-void Loop::stop() {
+void CompletionLoop::stop() {
   post([this] { stopping_ = true; });
 }
 
-void Loop::run(const Hooks& hooks) {
+void CompletionLoop::run(const Hooks& hooks) {
   void* tag = nullptr;
   bool ok = false;
   for (Time due = kNever; !stopping_ || outstanding_ > 0; due = hooks.after_events()) {

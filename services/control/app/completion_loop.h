@@ -12,7 +12,7 @@ namespace wilco::control {
 
 // gRPC's completion queue as an event loop. Calls, streams and the core all live on its one thread, so
 // they need no locks.
-class Loop {
+class CompletionLoop {
  public:
   struct Hooks {
     std::function<void()> before_event;
@@ -20,7 +20,7 @@ class Loop {
     std::function<Time()> after_events;
   };
 
-  explicit Loop(std::unique_ptr<grpc::ServerCompletionQueue> queue) : queue_(std::move(queue)) {}
+  explicit CompletionLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue) : queue_(std::move(queue)) {}
 
   grpc::ServerCompletionQueue* queue() { return queue_.get(); }
 

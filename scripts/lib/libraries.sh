@@ -64,7 +64,8 @@ build_openssl() {
 
 build_libuv1() {
   with_cmake -DLIBUV_BUILD_SHARED=OFF
-  cp "$prefix"/lib/pkgconfig/libuv{-static,}.pc
+  # CMake cannot find a library by the -l:FILE form.
+  sed 's/-l:libuv\.a/-luv/' "$prefix/lib/pkgconfig/libuv-static.pc" >"$prefix/lib/pkgconfig/libuv.pc"
 }
 
 build_fmtlib() { with_cmake -DFMT_DOC=OFF -DFMT_TEST=OFF; }

@@ -10,6 +10,7 @@ import soundfile
 from rig import ROOT, Bot, speech
 from rig.programs import PLAIN_LISTENING, expect_heard, run
 from rig.proxy import Proxy
+from test_http_proxy import proxy  # noqa: F401
 
 # Without those overrides a new prefix offers to download Mono and Gecko.
 WINE_ENVIRONMENT = ["env", f"WINEPREFIX={ROOT}/build/wine", "WINEDEBUG=-all", "LC_ALL=C.UTF-8",
@@ -72,6 +73,12 @@ def test_they_do_over_tcp_too(empty_cluster, package, speech_file):
         converse(empty_cluster, package, speech_file)
 
 
+def test_it_joins_through_an_http_proxy(empty_cluster, proxy, package, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("https_proxy", proxy.address)
+    windows_bot(empty_cluster, package, "windows", empty_cluster.admit("match", "ann"))
+    assert proxy.requests
+
+
 def test_it_follows_its_room_off_a_crashed_relay(cluster, package, speech_file):
     cluster.start_relay()
     bot = windows_bot(cluster, package, "windows", cluster.admit("match", "bob", team="red"))
@@ -115,7 +122,7 @@ def test_the_dll_stays_loaded_and_leaves_its_host_as_it_was(package):
 
 def test_the_dll_exports_only_its_own_symbols(package):
     table = run("x86_64-w64-mingw32-objdump", "-p", package / "bin/wilco.dll").split("Pointer] Table")[-1]
-    names = re.findall(r"\] +(\w+)$", table.split("\n\n")[0], re.MULTILINE)
+    names = re.findall(r"^\s*\[ *\d+\].* (\S+)$", table.split("\n\n")[0], re.MULTILINE)
     assert "wilco_client_create" in names
     assert [name for name in names if not name.startswith("wilco_")] == []
     assert re.findall(r"wilco_\w+", (package / "lib/wilco.def").read_text()) == names

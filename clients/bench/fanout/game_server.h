@@ -8,7 +8,7 @@
 #include "libs/wire/token.h"
 
 namespace wilco::rpc {
-class Client;
+class ControlClient;
 }
 
 namespace wilco::bench {

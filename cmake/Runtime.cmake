@@ -6,7 +6,7 @@
 # The path of the compiler's libstdc++.so.6, or nothing if the system's will do.
 set(WILCO_CXX_RUNTIME "")
 if(LINUX AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT WILCO_SANITIZE)
-  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.so.6
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.so
     OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   file(REAL_PATH ${runtime} runtime)
   if(EXISTS ${runtime} AND NOT runtime MATCHES "^(/usr)?/lib(64)?/")

@@ -28,7 +28,7 @@ std::vector<float> saturated(std::span<const float> pcm, float drive) {
 
 }  // namespace
 
-std::vector<float> echo_in(const Room& room, std::span<const float> played) {
+std::vector<float> echo_in(const AcousticRoom& room, std::span<const float> played) {
   const float span_ms = 0.76F * room.reverb_ms;  // By then they are 46 dB down.
   const auto reflections = static_cast<std::uint32_t>(std::lround(1.2F * room.reverb_ms));
   std::vector<float> in_room(played.size() + dsp::milliseconds(std::lround(room.delay_ms + span_ms) + 10));

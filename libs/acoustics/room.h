@@ -9,7 +9,7 @@
 namespace wilco::acoustics {
 
 // The direct sound, then reflections at random times that die away exponentially.
-struct Room {
+struct AcousticRoom {
   double delay_ms = 150;    // Of the direct sound, with the devices' buffers.
   double ppm = 0;           // How fast the microphone's clock is.
   float reverb_ms = 250;    // For the reflections to fall by 60 dB.
@@ -19,7 +19,7 @@ struct Room {
 };
 
 // What the microphone hears of `played`. It is as long.
-std::vector<float> echo_in(const Room& room, std::span<const float> played);
+std::vector<float> echo_in(const AcousticRoom& room, std::span<const float> played);
 
 // `played` through a loudspeaker of tanh(drive x), at the same RMS. The drive is such that `distortion` is
 // the RMS of what no gain explains, over the RMS of the rest.

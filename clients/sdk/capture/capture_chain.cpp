@@ -16,7 +16,7 @@ constexpr float kAudibleEffect = 0.002F;
 CaptureChain::CaptureChain(const dsp::Tape& captured, const EchoReferences& references)
     : captured_(captured), echo_canceller_(references) {}
 
-void CaptureChain::configure(const Options& options) {
+void CaptureChain::configure(const CaptureOptions& options) {
   if (options.noise_filter && !options_.noise_filter && denoiser_) denoiser_->restart();
   if (options.auto_gain != options_.auto_gain) auto_gain_ = {};
   options_ = options;

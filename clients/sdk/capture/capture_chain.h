@@ -12,22 +12,23 @@
 
 namespace wilco::capture {
 
+struct CaptureOptions {
+  bool echo_cancel = true;
+  bool noise_filter = true;
+  bool auto_gain = true;
+  float gain = 1;
+};
+
 // The signal's way from the captured tape to the gate: hum filter, echo canceller, voice detector, noise
 // filter, manual and automatic gain, the game's effect, limiter. Only the noise filter delays it.
 class CaptureChain {
  public:
-  struct Options {
-    bool echo_cancel = true;
-    bool noise_filter = true;
-    bool auto_gain = true;
-    float gain = 1;
-  };
   // Changes one block in place.
   using Effect = std::function<void(std::span<float>)>;
 
   CaptureChain(const dsp::Tape& captured, const EchoReferences& references);
 
-  void configure(const Options& options);
+  void configure(const CaptureOptions& options);
   void set_effect(Effect effect) { effect_ = std::move(effect); }
   dsp::Samples delay() const { return options_.noise_filter ? Denoiser::delay() : 0; }
 
@@ -46,7 +47,7 @@ class CaptureChain {
   void apply_effect(dsp::Block& block, BlockAnalysis& analysis);
 
   const dsp::Tape& captured_;
-  Options options_;
+  CaptureOptions options_;
   HumFilter hum_filter_;
   EchoCanceller echo_canceller_;
   VoiceDetector voice_detector_;

@@ -70,7 +70,7 @@ Pcm heard_in_mode(KeyMode mode, PcmView pcm) {
   return rig.heard(pcm.size());
 }
 
-Pcm through_chain(Pcm pcm, const capture::CaptureChain::Options& options) {
+Pcm through_chain(Pcm pcm, const capture::CaptureOptions& options) {
   dsp::Tape captured;
   const dsp::Tape unused;
   capture::CaptureChain chain(captured, {unused, unused, unused});

@@ -23,8 +23,10 @@ class ReliableSender {
   void on_ack(const Ack& ack);
   // When next_chunk() will next have something.
   Time next_deadline() const;
-  // Makes what is unacknowledged due again, without waiting for the timer.
-  void retransmit() { sent_ = acknowledged_; }
+  // Makes the message in flight due again without waiting for the timer, if it is a single chunk.
+  void retransmit_one() {
+    if (chunk_count() == 1) sent_ = 0;
+  }
   bool is_idle() const { return queue_.empty(); }
   // Whether a message of this type has yet to be acknowledged.
   bool holds(MessageType type) const;

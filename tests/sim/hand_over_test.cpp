@@ -46,6 +46,19 @@ TEST_P(LateMover, LosesNothingWhenTheTalkersDownlinkDrops) {
 
 INSTANTIATE_TEST_SUITE_P(ForMilliseconds, LateMover, ::testing::Values(700, 1100, 1600, 1700, 2500));
 
+TEST_F(Drain, ATalkerWhoseDownlinkReturnsHasTheMoveWithinATick) {
+  talker.down.profile.loss = 1;
+  stage.move_room(stage.b);
+  stage.world.run_for(1200ms);
+  int sent = 0;
+  stage.a.on_send = [&](const relay::Path& path, Bytes /*datagram*/) {
+    sent += wire::Reader(path.bytes).read<std::uint32_t>() == talker.id() ? 1 : 0;
+  };
+  stage.world.run_for(20 * model::kTick);
+  stage.a.on_send = nullptr;
+  EXPECT_GE(sent, 20) << "a 0.2.0 client needs it before the new relay's briefing";
+}
+
 TEST_F(Drain, ATalkerWhoNeverHearsTheMoveStillTalksToTheOldRelay) {
   talker.cannot_hear = {stage.a.address()};
   keep_from_b(listener, 3s);

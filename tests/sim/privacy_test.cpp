@@ -128,6 +128,18 @@ TEST_F(Defection, NorOneWhoseFirstFramesWereLost) {
   expect_only_the_next_press_heard("team");
 }
 
+TEST_F(Defection, NorOneBegunOnARelayThatHasSinceCrashed) {
+  ann.key_down("team");
+  stage.world.run_for(1s);
+  ann.cannot_reach = {stage.b.address()};
+  stage.a.crash();
+  stage.move_room(stage.b);
+  stage.world.run_for(2s);
+  ann_turns_red();
+  ann.cannot_reach = {};
+  expect_only_the_next_press_heard("team");
+}
+
 TEST_F(Defection, APrivateNetThatBecomesGlobalEndsWhatWasBeingSaid) {
   ann.key_down("party");
   stage.world.run_for(1s);

@@ -11,7 +11,9 @@ namespace wilco::link {
 // Oldest first. There is more than one while the room moves.
 using Connections = std::vector<std::unique_ptr<RelayConnection>>;
 
-// The sending half of a Link: it numbers the ticks, marks silence and the end, and tells every relay.
+// The sending half of a Link: it numbers the ticks, marks silence and the end, and tells every relay. It is
+// idle, keyed, or repeating the end of the last transmission. Every record names its transmission and net, so
+// a relay that hears only the middle of one, after loss or a move, can still route it.
 class TalkSender {
  public:
   TalkSender(const Connections& connections, Observer& observer, crypto::Random& random);

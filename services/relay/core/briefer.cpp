@@ -43,7 +43,10 @@ std::optional<wire::Briefing> Briefer::next(const routing::Router& router, const
   is_in_flight_ = true;
   sent_ = {member.team, catalog.kinds()};
   // The first is all that the client can know, whether or not its acknowledgement comes.
-  if (!known_.kinds) known_ = sent_;
+  if (!known_.kinds) {
+    known_ = sent_;
+    known_since_ = now;
+  }
   return briefing;
 }
 
@@ -89,9 +92,12 @@ bool Briefer::on_acknowledged(Time now) {
   return is_put_off_;
 }
 
-routing::Intent Briefer::intent_of(model::NetKey net, Time key_down_at) const {
+routing::Intent Briefer::intent_of(const routing::Member& member, model::NetKey net, Time key_down_at) const {
   const Knowledge& then = key_down_at >= known_since_ ? known_ : known_before_;
   routing::Intent intent{net, then.team};
+  // The key may have gone down on another relay, before this one had told the client anything.
+  if (intent.team == routing::NameHash{} && key_down_at < member.team_changed_at)
+    intent.team = member.former_team;
   if (then.kinds && then.kinds->contains(net)) intent.kind = then.kinds->at(net);
   return intent;
 }

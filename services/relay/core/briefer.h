@@ -27,7 +27,7 @@ class Briefer {
   // No briefing is on its way. Returns true if next() has been put off, and should be called again.
   bool on_acknowledged(Time now);
 
-  routing::Intent intent_of(model::NetKey net, Time key_down_at) const;
+  routing::Intent intent_of(const routing::Member& member, model::NetKey net, Time key_down_at) const;
   std::uint64_t instance() const { return instance_; }
   bool said_muted() const { return said_muted_; }
 

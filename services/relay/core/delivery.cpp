@@ -1,6 +1,7 @@
 #include "services/relay/core/delivery.h"
 
 #include "libs/model/check.h"
+#include "services/relay/core/work_budget.h"
 
 namespace wilco::relay {
 namespace {
@@ -10,6 +11,8 @@ using namespace std::chrono_literals;
 // A silent talker sends a mark every 200 ms, so this is three of them lost.
 constexpr Duration kTalkerTimeout = 750ms;
 constexpr Duration kWaitForOvertakenFrames = 200ms;
+// Streams that time out after this much work wait for the next poll.
+constexpr std::uint64_t kStepsInAPoll = 4 * WorkBudget::kStepsInARound;
 
 Drop drop_reason(model::Floor floor) {
   switch (floor) {
@@ -48,7 +51,7 @@ void Delivery::forget(const Seat& seat, Time now) {
 void Delivery::cut(const Seat& seat, Time now) {
   Participant& member = members_[seat.member.index];
   if (!member.is_talking()) return;
-  router_.release_floor(seat.member.index, now);
+  router_.abandon_floor(seat.member.index, now);
   member.latest.reset();
 }
 
@@ -148,7 +151,7 @@ Delivery::Press* Delivery::start(Participant& member, const wire::Talk& talk, co
   streams_.push_back(member.latest->stream);
   const Time key_down_at = arrival.at - talk.sequence * model::kTick;
   router_.request_floor(seat.member.index,
-                        {.intent = seat.briefer->intent_of(talk.net, key_down_at),
+                        {.intent = seat.briefer->intent_of(seat.member, talk.net, key_down_at),
                          .incumbent = talk.had_floor && arrival.honours_old_floor,
                          .resumes = resumes},
                         now);
@@ -189,13 +192,15 @@ void Delivery::tell_standing(const Seat& seat, const Press& press, const wire::T
 }
 
 void Delivery::poll(Time now) {
-  for (auto item = streams_.begin(); item != streams_.end();) {
+  const std::uint64_t step_limit = steps_ + kStepsInAPoll;
+  for (auto item = streams_.begin(); item != streams_.end() && steps_ < step_limit;) {
     const OutgoingStream& stream = *item++;
     if (now - stream.heard_at() < (stream.is_over() ? kWaitForOvertakenFrames : kTalkerTimeout)) continue;
     Participant& member = members_[stream.talker().index];
     if (!stream.is_over()) {
       cut(*member.seat, now);
     } else {
+      steps_ += stream.recipient_count();
       (member.latest && &member.latest->stream == &stream ? member.latest : member.previous).reset();
     }
   }

@@ -95,10 +95,10 @@ void Engine::close_room(const std::string& name) {
   if (const auto hosted = rooms_.extract(name)) hosted.mapped()->seats().close_all();
 }
 
-void Engine::set_control_lost(bool lost, Time now, Time since) {
+void Engine::set_control_lost(bool lost, Time now) {
   notice_pause(now);
   if (context_.control.is_lost() == lost) return;
-  context_.control.lost_at = lost ? std::min(since, now) : kNever;
+  context_.control.lost_at = lost ? now : kNever;
   send_fleet_status(now);
 }
 

@@ -15,8 +15,7 @@ class Engine {
 
   // On return, the outlet has every frame that follows the state before.
   void apply(const model::Feed& feed, Time now);
-  // `since` is when control was last heard, if that is known.
-  void set_control_lost(bool lost, Time now, Time since = kNever);
+  void set_control_lost(bool lost, Time now);
   void set_name(std::string name) { context_.settings.name = std::move(name); }
   void on_datagram(const Path& path, Bytes datagram, Time now);
 

@@ -14,7 +14,10 @@ namespace wilco::relay {
 
 using Rooms = std::unordered_map<std::string, std::unique_ptr<HostedRoom>>;
 
-// Answers hellos. It keeps nothing, and does no key exchange, for an address that has not proved itself.
+// Answers hellos. One without a good cookie gets an answer, and leaves nothing behind. One with a good cookie
+// becomes its seat's PendingHandshake, which waits for its room's turn at the key exchange, is then welcomed,
+// and becomes the connection with its first packet. Invariant: an address that has not proved itself costs no
+// memory and no key exchange, so forged senders cannot use up either.
 class Handshaker {
  public:
   Handshaker(Context& context, const Rooms& rooms);

@@ -104,10 +104,18 @@ model::Placement HostedRoom::placement() const {
   return known != nullptr && known->epoch == epoch_ ? *known : model::Placement{name_, epoch_};
 }
 
-void HostedRoom::on_packet(ClientConnection& connection, Time now) {
+void HostedRoom::before_packet(ClientConnection& connection, Time now) {
   connection.on_heard(now);
   guard_.on_client_heard(now);
   if (connection.seat().connection.get() != &connection) seats_.promote(connection.seat(), now);
+}
+
+// A 0.2.0 client that is briefed by the new relay before it has had the move drops this one a second later,
+// whoever is still here. So the move is repeated in answer to each packet, and wins that race.
+void HostedRoom::after_packet(ClientConnection& connection, Time now) {
+  if (!hand_over_.is_handing_over() || !connection.sender().holds(wire::MessageType::kMove)) return;
+  connection.sender().retransmit_one();
+  context_.retransmitter.send_due(connection, now);
 }
 
 std::uint64_t HostedRoom::steps() const {
@@ -161,11 +169,6 @@ void HostedRoom::on_ping(ClientConnection& connection, const wire::Ping& ping, T
   Bundler::add_pong(listener.downlink(), {.stamp = ping.stamp, .listener_loss_percent = loss}, now);
   listener.queue_reply(context_.bundler, now);
 
-  // A 0.2.0 client that finds the new relay by itself drops this one unless the move reaches it in a second.
-  if (hand_over_.is_leaving() && connection.sender().holds(wire::MessageType::kMove)) {
-    connection.sender().retransmit();
-    context_.retransmitter.send_due(connection, now);
-  }
   // A timed mute ends with no word from control.
   if (seat.briefer->said_muted() && !seat.member.is_muted(now)) request_briefing(connection);
   if (ping.round_trip_ms == wire::Ping::kNotMeasured || !connection.take_quality_report(now)) return;

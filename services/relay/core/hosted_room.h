@@ -27,7 +27,8 @@ class HostedRoom : public Hook<HasTimers>, public Hook<HasWork> {
   void send_fleet_status(Time now);
 
   // From clients.
-  void on_packet(ClientConnection& connection, Time now);
+  void before_packet(ClientConnection& connection, Time now);
+  void after_packet(ClientConnection& connection, Time now);
   // A voice, silence or over record. False if it is one of them but malformed.
   bool on_talk(const ClientConnection& connection, const wire::RawRecord& record, Time now);
   void on_ping(ClientConnection& connection, const wire::Ping& ping, Time now);

@@ -117,13 +117,14 @@ HostedRoom* handle_uplink(Context& context, const Path& path, Bytes datagram, Ti
 
   context.counters.genuine_uplinks.add();
   HostedRoom& room = connection.seat().room;
-  room.on_packet(connection, now);
+  room.before_packet(connection, now);
   RecordHandler handler(context, connection, path, now);
   for (Bytes records = opened.plaintext; !records.empty();) {
     const auto record = wire::take_record(records);
     if (!record || !room.on_talk(connection, *record, now) || !handler.handle(*record))
       drop(Drop::kMalformed);
   }
+  room.after_packet(connection, now);
   if (handler.has_left()) {
     room.seats().disconnect(connection.seat(), now);
   } else if (path != connection.path() && opened.verdict == wire::Cipher::Verdict::kNewest) {

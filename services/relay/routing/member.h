@@ -60,6 +60,8 @@ struct Member {
   MemberIndex index;
   NameHash player{};
   NameHash team{};
+  NameHash former_team{};
+  Time team_changed_at{};
   BlockList blocked;       // By the game.
   model::Session session;  // Without its blocked_players.
   Time muted_until{};

@@ -1,5 +1,7 @@
 #include "services/relay/routing/roster.h"
 
+#include <utility>
+
 #include "libs/model/check.h"
 
 namespace wilco::routing {
@@ -74,7 +76,10 @@ const Member& Roster::put(const model::Session& session, Time now) {
   reindex(*member, member->session, kept);
   member->session = std::move(kept);
   member->player = hash_name(session.player);
-  member->team = hash_name(session.team);
+  if (const NameHash team = hash_name(session.team); team != member->team) {
+    member->former_team = std::exchange(member->team, team);
+    member->team_changed_at = now;
+  }
   member->blocked = BlockList(session.blocked_players);
   member->muted_until = session.muted_for >= kNever - now ? kNever : now + session.muted_for;
   return *member;

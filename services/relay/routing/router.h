@@ -35,6 +35,8 @@ class Router final : FloorControl::Observer {
     floor_.request(roster_.at(talker), request, now);
   }
   void release_floor(MemberIndex talker, Time now);
+  // The same, but its slot is given out at the next poll() or settle(), as thousands may go at once.
+  void abandon_floor(MemberIndex talker, Time now) { floor_.release(roster_.at(talker), now); }
   // Raises the events that bring the talker's listeners up to date. Call it before each frame.
   void update_audience(MemberIndex talker, Time now);
 

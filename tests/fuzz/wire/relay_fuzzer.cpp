@@ -2,7 +2,6 @@
 // control changes the room.
 
 #include <cstdlib>
-#include <deque>
 
 #include "libs/wire/tcp_framing.h"
 #include "services/relay/core/engine.h"
@@ -37,6 +36,7 @@ class Rig final : relay::Outlet {
     for (std::uint8_t i = 0; i < kPlayers; ++i) room.sessions.push_back(session_of(i));
     engine_.apply({.secrets = {{kSecret}}, .rooms = {room}}, now_);
     for (std::uint8_t i = 0; i < kPlayers; ++i) join(i);
+    if (counters_.connections.get() != kPlayers) std::abort();
   }
 
   void step(testing::Script& script) {
@@ -72,6 +72,7 @@ class Rig final : relay::Outlet {
   struct Peer {
     wire::ConnectionId id;
     wire::Cipher cipher;
+    std::uint16_t next_chunk = 0;
   };
 
   wire::Datagram& buffer() override { return buffer_; }
@@ -83,9 +84,10 @@ class Rig final : relay::Outlet {
 
   static crypto::Key psk_of(std::uint8_t player) { return wire::derive_psk(kSecret, "r", {{player}}); }
 
-  void join(std::uint8_t player) {
+  // Again, too: as the same client, or as another. The session or the room may be gone by then.
+  void join(std::uint8_t player, std::uint64_t instance = 0) {
     const crypto::NoiseInitiator noise(psk_of(player), as_bytes(wire::kNoisePrologue), random_);
-    wire::HelloBody body{.opening = noise.opening()};
+    wire::HelloBody body{.instance = instance, .opening = noise.opening()};
     const auto say_hello = [&] {
       const ByteVector hello =
           wire::write_hello(psk_of(player), {.secret_id = 1, .session = {{player}}, .room = "r"}, body);
@@ -93,14 +95,22 @@ class Rig final : relay::Outlet {
       return wire::read_hello(hello)->mac;
     };
     const wire::Mac mac = say_hello();
-    body.cookie = wire::read_answer(psk_of(player), mac, last_).value().cookie;
+    const auto answer = wire::read_answer(psk_of(player), mac, last_);
+    if (!answer) return;
+    body.cookie = answer->cookie;
     say_hello();
     engine_.poll(now_);
-    const auto outcome = noise.finish(last_.subspan(1)).value();
-    peers_.push_back({wire::decode<wire::Welcome>(outcome.bytes)->connection, wire::Cipher(outcome.keys)});
-    send_record(player,
-                wire::Chunk{0, true, {wire::encode(wire::Subscriptions::kType, wire::Subscriptions{})}});
+    const auto outcome = noise.finish(last_.subspan(1));
+    if (!outcome) return;
+    peers_[player].emplace(wire::decode<wire::Welcome>(outcome->bytes)->connection,
+                           wire::Cipher(outcome->keys));
+    subscribe(player, true);
     engine_.poll(now_);
+  }
+
+  void subscribe(std::uint8_t player, bool voice) {
+    const ByteVector message = wire::encode(wire::Subscriptions::kType, wire::Subscriptions{voice});
+    send_record(player, wire::Chunk{peers_[player]->next_chunk++, true, {message}});
   }
 
   void send_hello(std::uint8_t player, Bytes rest) {
@@ -113,7 +123,7 @@ class Rig final : relay::Outlet {
 
   void send_sealed(std::uint8_t player, Bytes plaintext, const relay::Path& path = {}) {
     wire::Datagram datagram;
-    const std::size_t size = peers_[player].cipher.seal_uplink(peers_[player].id, plaintext, datagram);
+    const std::size_t size = peers_[player]->cipher.seal_uplink(peers_[player]->id, plaintext, datagram);
     engine_.on_datagram(path, Bytes(datagram).first(size), now_);
   }
 
@@ -139,6 +149,9 @@ class Rig final : relay::Outlet {
   }
 
   void reshape(std::uint8_t player, std::uint8_t bits) {
+    if (bits < 24) return join(player, bits % 2);
+    if (bits < 40) return subscribe(player, bits % 2 == 0);
+    if (bits < 56) return send_record(player, wire::Ack{static_cast<std::uint16_t>(bits - 40)});
     if (bits < 64) return update({.ended = {{{{player}}}}});
     if (bits < 128) return update({.nets = model::NetTable(nets_.begin() + bits % 4, nets_.end())});
     if (bits < 192) return update({.formations = {{"viper", {}, "", std::to_string(player)}}});
@@ -159,7 +172,7 @@ class Rig final : relay::Outlet {
   wire::Datagram buffer_{};
   Bytes last_;
   wire::Deframer deframer_;
-  std::deque<Peer> peers_;
+  std::array<std::optional<Peer>, kPlayers> peers_;
   relay::Engine engine_{{}, 0, *this, counters_, random_};
 };
 

@@ -21,7 +21,7 @@ class Relay final : relay::Outlet {
   Relay(World& world, const std::string& name, relay::EngineSettings settings = {});
 
   void apply(const model::Feed& feed);
-  void set_control_lost(bool lost, Time since = kNever);
+  void set_control_lost(bool lost);
   // What it has to tell control of its rooms.
   model::RelayReport collect();
   void receive(relay::Path path, Bytes datagram);

@@ -158,7 +158,7 @@ struct BearingRecord {
   }
 };
 
-struct Standing {
+struct FloorStatus {
   static constexpr RecordType kType = RecordType::kStanding;
   model::TransmissionId transmission{};
   model::Floor floor{};

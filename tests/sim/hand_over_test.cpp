@@ -155,7 +155,9 @@ TEST_F(Drain, ARelayThatStoodStillForwardsNothingByItsOldRules) {
   talker.cannot_reach = listener.cannot_reach = {stage.b.address()};
   stage.world.run_for(7s);
   const std::int64_t sent = stage.a.counters().frames_out.get();
-  stage.world.run_for(2900ms);
+  stage.world.run_for(1s);
+  stage.move_room(stage.a);  // A feed that waited for it proves nothing.
+  stage.world.run_for(1900ms);
   EXPECT_EQ(stage.a.counters().frames_out.get(), sent);
   stage.world.run_for(500ms);
   EXPECT_GT(stage.a.counters().frames_out.get(), sent) << "its clients found no newer placement";

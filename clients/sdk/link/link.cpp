@@ -169,7 +169,7 @@ class Link::Impl final : RelayConnection::Handler {
     }
   }
 
-  void on_standing(RelayConnection& connection, const wire::Standing& standing) override {
+  void on_standing(RelayConnection& connection, const wire::FloorStatus& standing) override {
     talk_sender.on_standing(connection, standing);
   }
 

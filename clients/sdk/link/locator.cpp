@@ -38,47 +38,47 @@ Locator::Locator(wire::Token token, Network& network, crypto::Random& random)
       recent_entries_(entries_.size()),
       home_{token_.relays.front()} {}
 
-Locator::Motive Locator::motive(const RelayConnection* current, Time now) const {
-  if (current == nullptr || now >= current->doubtful_at()) return Motive::kNoAnswer;
-  if (current->latest_epoch() > current->epoch()) return Motive::kMove;
-  if (current->has_lost_control()) return Motive::kSecondOpinion;
-  return current->route().carrier == Carrier::kTcp ? Motive::kBackToUdp : Motive::kNone;
+Locator::SearchReason Locator::reason(const RelayConnection* current, Time now) const {
+  if (current == nullptr || now >= current->doubtful_at()) return SearchReason::kNoAnswer;
+  if (current->latest_epoch() > current->epoch()) return SearchReason::kMove;
+  if (current->has_lost_control()) return SearchReason::kSecondOpinion;
+  return current->route().carrier == Carrier::kTcp ? SearchReason::kBackToUdp : SearchReason::kNone;
 }
 
 void Locator::poll(const RelayConnection* current, Time now) {
   began_at_ = std::min(began_at_, now);
-  const Motive wanted = motive(current, now);
-  if (wanted != Motive::kNoAnswer) failed_rounds_ = 0;
-  if (wanted == Motive::kNone) {
+  const SearchReason wanted = reason(current, now);
+  if (wanted != SearchReason::kNoAnswer) failed_rounds_ = 0;
+  if (wanted == SearchReason::kNone) {
     search_.reset();
-    motive_ = wanted;
+    reason_ = wanted;
     return;
   }
   if (search_ && search_->is_over(now)) rest(now);
   // A second opinion that has brought news is already on its way to the new relay.
-  if (search_ && wanted == Motive::kMove) motive_ = wanted;
-  if (wanted > motive_ || (!search_ && now >= rest_until_)) {
+  if (search_ && wanted == SearchReason::kMove) reason_ = wanted;
+  if (wanted > reason_ || (!search_ && now >= rest_until_)) {
     start(wanted, current, now);
   } else if (!search_) {
-    motive_ = wanted;
+    reason_ = wanted;
   }
   if (search_) search_->poll(now);
 }
 
-void Locator::start(Motive motive, const RelayConnection* current, Time now) {
+void Locator::start(SearchReason reason, const RelayConnection* current, Time now) {
   Search::Plan plan{.length = 3s};
-  if (motive == Motive::kBackToUdp) {
+  if (reason == SearchReason::kBackToUdp) {
     plan = {.addresses = {current->route().address}, .with_tcp = false, .length = 1s};
-  } else if (motive == Motive::kSecondOpinion) {
+  } else if (reason == SearchReason::kSecondOpinion) {
     // Every client of the relay does this for as long as control is away, so it asks little.
     plan.length = current->route().carrier == Carrier::kTcp ? 2s : 100ms + 2 * current->round_trip();
     add_others(plan.addresses, 2, &current->route().address);
   } else {
     plan.addresses = home_;
-    if (!has_joined_ || motive == Motive::kMove) plan.stagger = 250ms;
+    if (!has_joined_ || reason == SearchReason::kMove) plan.stagger = 250ms;
     add_others(plan.addresses, has_joined_ ? 4 : wire::kMaxTokenAddresses, nullptr);
   }
-  motive_ = motive;
+  reason_ = reason;
   search_.emplace(Search::Identity{token_, instance_, has_joined_}, plan, network_, random_, now);
 }
 
@@ -98,17 +98,17 @@ void Locator::add_others(std::vector<model::Address>& addresses, std::size_t cou
 void Locator::rest(Time now) {
   search_.reset();
   Duration pause = 100ms * (1 << std::min(failed_rounds_++, 5));
-  if (motive_ == Motive::kBackToUdp) pause = kRetryUdpEvery;
-  if (motive_ == Motive::kSecondOpinion) pause = 600ms;
+  if (reason_ == SearchReason::kBackToUdp) pause = kRetryUdpEvery;
+  if (reason_ == SearchReason::kSecondOpinion) pause = 600ms;
   rest_until_ = now + jittered(pause, random_);
 }
 
 Time Locator::next_deadline(const RelayConnection* current) const {
   if (began_at_ == kNever) return Time{};
   Time deadline = give_up_at();
-  if (motive_ != Motive::kNone)
+  if (reason_ != SearchReason::kNone)
     deadline = std::min(deadline, search_ ? search_->next_deadline() : rest_until_);
-  if (motive_ != Motive::kNoAnswer)
+  if (reason_ != SearchReason::kNoAnswer)
     deadline = std::min(deadline, current == nullptr ? Time{} : current->doubtful_at());
   return deadline;
 }
@@ -140,7 +140,7 @@ std::optional<wire::Answer> Locator::on_answer(RelayConnection* current, PathId 
     const bool is_news = answer.epoch > epoch_;
     epoch_ = answer.epoch;
     if (is_news) home_ = answer.addresses;
-    if (motive_ >= Motive::kMove || current == nullptr || answer.epoch > current->epoch()) {
+    if (reason_ >= SearchReason::kMove || current == nullptr || answer.epoch > current->epoch()) {
       search_->follow(answer.addresses, now);
     }
   } else if (answer.kind == kCookie || answer.kind == kConnected) {
@@ -154,7 +154,7 @@ void Locator::on_offer(RelayConnection* current, const Search::Reply& offer, Tim
                              offer.answer.epoch == current->epoch();
   if (!is_same_relay || now - current->heard_at() >= kRekeyAfter) {
     search_->accept(offer, now);
-  } else if (motive_ == Motive::kBackToUdp || now >= current->doubtful_at()) {
+  } else if (reason_ == SearchReason::kBackToUdp || now >= current->doubtful_at()) {
     current->probe(offer.path, now);
   }
 }
@@ -165,7 +165,8 @@ std::optional<Search::Handshake> Locator::on_welcome(PathId path, Bytes datagram
   epoch_ = handshake->welcome.epoch;
   home_ = {handshake->path->route().address};
   search_.reset();
-  motive_ = handshake->path->route().carrier == Carrier::kTcp ? Motive::kBackToUdp : Motive::kNone;
+  reason_ =
+      handshake->path->route().carrier == Carrier::kTcp ? SearchReason::kBackToUdp : SearchReason::kNone;
   rest_until_ = now + jittered(kRetryUdpEvery, random_);
   return handshake;
 }

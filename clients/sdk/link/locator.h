@@ -9,14 +9,14 @@
 namespace wilco::link {
 
 // Decides when to look for the room, whom to ask, and what to make of the answers. It is idle, or runs a
-// Search, or rests between two. Why it searches is its motive, in rising order of urgency:
+// Search, or rests between two. Why it searches is its reason, in rising order of urgency:
 //
 //   back to UDP      The connection is over TCP, and UDP may work again.
 //   second opinion   The relay has lost control, so only another would know of a newer placement.
 //   move             A newer placement is known.
 //   no answer        There is no connection, or it is doubtful.
 //
-// A more urgent motive starts a new search at once. Invariant: it never acts on an epoch below the highest
+// A more urgent reason starts a new search at once. Invariant: it never acts on an epoch below the highest
 // that it has heard of, so a relay that is cut off can neither win it back nor send it away.
 class Locator {
  public:
@@ -40,10 +40,10 @@ class Locator {
   std::optional<std::string> gave_up(Time now) const;
 
  private:
-  enum class Motive : std::uint8_t { kNone, kBackToUdp, kSecondOpinion, kMove, kNoAnswer };
+  enum class SearchReason : std::uint8_t { kNone, kBackToUdp, kSecondOpinion, kMove, kNoAnswer };
 
-  Motive motive(const RelayConnection* current, Time now) const;
-  void start(Motive motive, const RelayConnection* current, Time now);
+  SearchReason reason(const RelayConnection* current, Time now) const;
+  void start(SearchReason reason, const RelayConnection* current, Time now);
   void rest(Time now);
   void add_others(std::vector<model::Address>& addresses, std::size_t count, const model::Address* except);
   void on_offer(RelayConnection* current, const Search::Reply& offer, Time now);
@@ -60,7 +60,7 @@ class Locator {
   std::vector<model::Address> home_;  // Where the room was last said to be.
   model::Epoch epoch_{};              // The highest heard of.
   std::optional<Search> search_;
-  Motive motive_ = Motive::kNone;  // Of the search, or of the rest after it.
+  SearchReason reason_ = SearchReason::kNone;  // Of the search, or of the rest after it.
   Time rest_until_{};
   int failed_rounds_ = 0;
   Time began_at_ = kNever;

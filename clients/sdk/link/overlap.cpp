@@ -18,17 +18,18 @@ Time after(Time start, Duration wait) { return start == kNever ? kNever : start 
 }  // namespace
 
 void Overlap::on_heard(Time now) {
-  if (!may_listen(now)) heard_unbidden_at_ = std::min(heard_unbidden_at_, now);
+  if (!may_listen(now)) heard_without_move_at_ = std::min(heard_without_move_at_, now);
 }
 
-bool Overlap::may_listen(Time now) const { return is_bidden_ || now < after(replaced_at_, kWaitForMove); }
+bool Overlap::may_listen(Time now) const { return move_received_ || now < after(replaced_at_, kWaitForMove); }
 
 Time Overlap::ends_at(bool is_orderly) const {
   const Time when_done = after(done_at_, kLingerWhenDone);
-  if (is_bidden_)
+  if (move_received_)
     return std::min(when_done, after(replaced_at_, is_orderly ? kLongestOrderlyOverlap : kLongestOverlap));
-  if (!is_warned_) return std::min(when_done, after(replaced_at_, kWaitForMove));
-  return std::min({when_done, after(replaced_at_, kLongestOverlap), after(heard_unbidden_at_, kWaitForMove)});
+  if (!superseded_sent_) return std::min(when_done, after(replaced_at_, kWaitForMove));
+  return std::min(
+      {when_done, after(replaced_at_, kLongestOverlap), after(heard_without_move_at_, kWaitForMove)});
 }
 
 }  // namespace wilco::link

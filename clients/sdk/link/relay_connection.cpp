@@ -77,7 +77,7 @@ void RelayConnection::on_record(const wire::RawRecord& record, bool newest, Time
   wire::visit_record<wire::Pong>(record, [&](const auto& pong) { on_pong(pong, now); });
   wire::visit_record<wire::Ack>(record, [&](const auto& ack) { sender_.on_ack(ack); });
   wire::visit_record<wire::Close>(record, [&](const auto& close) { handler_.on_close(close); });
-  wire::visit_record<wire::Standing>(record, [&](const auto& latest) {
+  wire::visit_record<wire::FloorStatus>(record, [&](const auto& latest) {
     if (newest) handler_.on_standing(*this, latest);
   });
   wire::visit_record<wire::Chunk>(record, [&](const auto& chunk) {
@@ -108,7 +108,7 @@ void RelayConnection::on_move(const wire::Move& move) {
 
 void RelayConnection::supersede(const wire::Superseded& news) {
   superseded_by_ = news.epoch;
-  if (sender_.is_idle()) overlap_.on_warned();
+  if (sender_.is_idle()) overlap_.on_superseded_sent();
   sender_.send(news);
 }
 

@@ -21,7 +21,7 @@ class RelayConnection {
    public:
     virtual ~Handler() = default;
     virtual void on_message(RelayConnection& connection, wire::MessageType type, Bytes body, Time now) = 0;
-    virtual void on_standing(RelayConnection& connection, const wire::Standing& standing) = 0;
+    virtual void on_standing(RelayConnection& connection, const wire::FloorStatus& standing) = 0;
     virtual void on_close(const wire::Close& close) = 0;
   };
 
@@ -73,7 +73,7 @@ class RelayConnection {
   model::Floor floor_of(model::TransmissionId id) const {
     return standing_.transmission == id ? standing_.floor : model::Floor::kUnknown;
   }
-  void on_standing(const wire::Standing& standing) { standing_ = standing; }
+  void on_standing(const wire::FloorStatus& standing) { standing_ = standing; }
 
   // The highest epoch that the relay knows of, or has been told of.
   model::Epoch latest_epoch() const { return std::max(epoch(), superseded_by_); }
@@ -125,7 +125,7 @@ class RelayConnection {
   int listener_loss_percent_ = 0;
   bool is_briefed_ = false;
   bool has_lost_control_ = false;
-  wire::Standing standing_;
+  wire::FloorStatus standing_;
   model::Epoch superseded_by_{};
   model::Epoch first_replaced_by_{};
   model::Epoch last_replaced_by_{};

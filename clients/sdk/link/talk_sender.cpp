@@ -102,7 +102,7 @@ void TalkSender::poll(Time now) {
   if (now >= repeat_over_at_) send_over(now);
 }
 
-void TalkSender::on_standing(RelayConnection& connection, const wire::Standing& standing) {
+void TalkSender::on_standing(RelayConnection& connection, const wire::FloorStatus& standing) {
   if (standing.transmission != id_) return;
   connection.on_standing(standing);
   // While the room moves, the newest relay that has spoken is the one to believe.

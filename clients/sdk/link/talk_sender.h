@@ -22,7 +22,7 @@ class TalkSender {
   void send_frame(Bytes payload, bool last, Time now);
   void send_silence(Time now);
   void end(Time now);
-  void on_standing(RelayConnection& connection, const wire::Standing& standing);
+  void on_standing(RelayConnection& connection, const wire::FloorStatus& standing);
 
   void poll(Time now);
   Time next_deadline() const { return repeat_over_at_; }

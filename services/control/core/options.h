@@ -18,7 +18,8 @@ struct Options {
   Duration relay_silence = std::chrono::seconds(2);
   // How long a new leader waits for the relays it knows of before it moves anything.
   Duration adoption_wait = std::chrono::seconds(3);
-  // How long a lost relay may keep a room's clients once the room has another home.
+  // How long a lost relay may keep a room's clients once the room has another home: 2 s for a client to
+  // bring it the news, 1.5 s of hand-over, 1 s of lingering, and 0.5 s to spare.
   Duration fencing_delay = std::chrono::seconds(5);
 };
 

@@ -12,9 +12,10 @@ namespace wilco::control {
 //
 // The relay's half is that once it has lost control, its clients ask the other relays about once a second
 // where their room is. The first to hear of a higher epoch carries proof of it back, and the relay gives the
-// room up within 1.5 s. If it has had no clients to do the asking, it forwards nothing for 2 s after the
-// first comes. So a lost relay is suspected of serving each room that it held until Options::fencing_delay,
-// which covers those times, has passed since the room's new home was announced.
+// room up within 2.5 s (1.5 s of hand-over, then 1 s of lingering). If it has had no clients to do the
+// asking, it forwards nothing for 2 s after the first comes. So a lost relay is suspected of serving each
+// room that it held until Options::fencing_delay, which covers those times, has passed since the room's new
+// home was announced.
 //
 // That needs clients to know of a relay that control still has. If a relay fell silent knowing of none, it is
 // isolated, and time proves nothing: it stays suspected until it returns, an operator says that it has gone,

@@ -61,7 +61,8 @@ void FeedDistributor::set_control_lost(bool lost) {
 }
 
 void FeedDistributor::post_control_lost(std::size_t worker, bool lost) {
-  workers_[worker]->post([lost](Engine& engine, Time now) { engine.set_control_lost(lost, now); });
+  workers_[worker]->post(
+      [lost](Engine& engine, Time now) { engine.set_control_lost(lost, now, engine.last_feed_at()); });
 }
 
 model::Revision FeedDistributor::applied() const {

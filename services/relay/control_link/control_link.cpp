@@ -96,15 +96,15 @@ class ControlLink::Impl {
       std::unique_lock lock(mutex_);
       if (stopping_) return;
       lock.unlock();
-      const bool was_connected = connected_;
-      set_connected(false);
+      const bool had_leader = has_leader_;
+      set_has_leader(false);
       if (is_refusal(error)) callbacks_.refused(error);
-      if (was_connected || Clock::now() >= next_complaint_) {
+      if (had_leader || Clock::now() >= next_complaint_) {
         spdlog::warn("no link to control, trying again: {}", error.message);
         next_complaint_ = Clock::now() + 10s;
       }
       const auto jitter = std::chrono::milliseconds(crypto::system_random().next<std::uint8_t>() / 2);
-      const auto pause = was_connected ? 0ms : error.code == ErrorCode::kUnavailable ? 50ms : 500ms;
+      const auto pause = had_leader ? 0ms : error.code == ErrorCode::kUnavailable ? 50ms : 500ms;
       lock.lock();
       if (stopped_.wait_for(lock, pause + jitter, [&] { return stopping_; })) return;
     }
@@ -134,7 +134,7 @@ class ControlLink::Impl {
     const Status ended = stream.finish();
     if (!read.ok()) return read.error();
     if (silent) {
-      if (!connected_) patience_ = std::min(2 * patience_, kLongestFirstSilence);
+      if (!has_leader_) patience_ = std::min(2 * patience_, kLongestFirstSilence);
       return {ErrorCode::kUnavailable, fmt::format("control at {} is silent", model::to_string(address))};
     }
     return ended.ok() ? Error{ErrorCode::kUnavailable, "control ended the stream"} : ended.error();
@@ -158,8 +158,8 @@ class ControlLink::Impl {
       WILCO_TRY(feed);
       if (!*feed) continue;
       callbacks_.feed(std::move(**feed));
-      set_connected(!part.lease_lapsed());
-      if (connected_) patience_ = kControlSilence;
+      set_has_leader(!part.lease_lapsed());
+      if (has_leader_) patience_ = kControlSilence;
     }
     return {};
   }
@@ -188,15 +188,15 @@ class ControlLink::Impl {
     }
   }
 
-  void set_connected(bool connected) {
-    if (std::exchange(connected_, connected) != connected) callbacks_.connected(connected);
+  void set_has_leader(bool connected) {
+    if (std::exchange(has_leader_, connected) != connected) callbacks_.connected(connected);
   }
 
   const config::Credentials credentials_;
   const Callbacks callbacks_;
   std::vector<rpc::Dialer> dialers_;
   std::stop_source stop_dialling_;
-  bool connected_ = false;
+  bool has_leader_ = false;
   Duration patience_ = kControlSilence;
   Time next_complaint_{};
   std::atomic<Time> deadline_ = kNever;

@@ -29,7 +29,8 @@ void Bundler::dequeue(Downlink& downlink) {
   downlink.queue_ = Queue::kNone;
 }
 
-// What comes next is fresh, and gives up its place in the queue rather than go as a nearly empty datagram.
+// Sends a full bundle. The downlink is then queued afresh: in its old place, the one record that did not fit
+// would leave as a nearly empty datagram.
 void Bundler::spill(Downlink& downlink, Time now) {
   dequeue(downlink);
   transmit(downlink, now);

@@ -16,9 +16,9 @@ namespace wilco::relay {
 //              passed.
 //   ready      It goes at the next flush. Rooms take turns here, so a large one cannot keep others waiting.
 //
-// A downlink only moves down this list, when something more urgent is added or its wait is over, and leaves
-// it when it is sent. Each of the first two queues has one fixed wait, so the order of arrival is the order
-// of deadlines, and nothing needs sorting. A bundle that fills up is sent at once, whatever its queue.
+// A downlink is only ever promoted (piggyback, held, ready), when something more urgent is added or its wait
+// is over, and leaves its queue when it is sent. Each of the first two queues has one fixed wait, so the
+// order of arrival is the order of deadlines. A bundle that fills up is sent at once, whatever its queue.
 //
 // `expects_frame(after, by)` says whether another frame for that client is due between those times.
 class Bundler {

@@ -110,7 +110,7 @@ void Delivery::forward(const Seat& seat, const wire::Over& over, const Arrival& 
   // One that overtook all its frames is left to its repeats.
   const Press* press = member.find(over.talk.transmission);
   if (press == nullptr) return;
-  tell_standing(seat, *press, over.talk, now);
+  tell_floor_status(seat, *press, over.talk, now);
   if (press->stream.is_over()) return;
   member.newest_is_over = true;
   finish(member, over.talk.sequence, now);
@@ -127,7 +127,7 @@ Delivery::Press* Delivery::press_for(Participant& member, const wire::Talk& talk
   }
   if (!press->stream.is_over()) {
     press->stream.advance(talk.sequence, now);
-    tell_standing(*member.seat, *press, talk, now);
+    tell_floor_status(*member.seat, *press, talk, now);
   }
   return press;
 }
@@ -184,10 +184,10 @@ model::Floor Delivery::floor_of(const Press& press) {
   return press.stream.is_over() ? press.last_floor : press.stream.talker().transmission->floor;
 }
 
-void Delivery::tell_standing(const Seat& seat, const Press& press, const wire::Talk& talk, Time now) {
+void Delivery::tell_floor_status(const Seat& seat, const Press& press, const wire::Talk& talk, Time now) {
   if (talk.floor_seen == floor_of(press)) return;
   Subscriber& talker = subscriber_at(seat.member.index);
-  context_.bundler.add(talker.downlink(), wire::Standing{press.stream.id(), floor_of(press)}, now);
+  context_.bundler.add(talker.downlink(), wire::FloorStatus{press.stream.id(), floor_of(press)}, now);
   talker.queue_reply(context_.bundler, now);
 }
 

@@ -94,7 +94,7 @@ class Delivery final : public routing::RoutingEvents {
   bool fan_out(Participant& member, Press& press, const auto& record, Time now);
   bool update_recipients(Press& press, Time now);
   static model::Floor floor_of(const Press& press);
-  void tell_standing(const Seat& seat, const Press& press, const wire::Talk& talk, Time now);
+  void tell_floor_status(const Seat& seat, const Press& press, const wire::Talk& talk, Time now);
 
   Context& context_;
   routing::Router& router_;

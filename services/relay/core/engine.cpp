@@ -13,7 +13,8 @@ using namespace std::chrono_literals;
 constexpr Duration kSweepEvery = 25ms;
 constexpr Duration kExpireEvery = 1s;
 constexpr Duration kConnectionTimeout = 15s;
-// With connections it is called every kExpireEvery at least, and control gives a relay up after 2 s.
+// Control gives a relay up after 2 s of silence. A worker with connections may idle for kExpireEvery, and a
+// shorter pause than this ends before control can count any change elsewhere as applied.
 constexpr Duration kLongestPause = 2500ms;
 // However many rooms have work waiting, the socket is read again after this much of it.
 constexpr std::uint64_t kWaitingStepsInARound = 4 * WorkBudget::kStepsInARound;
@@ -95,10 +96,10 @@ void Engine::close_room(const std::string& name) {
   if (const auto hosted = rooms_.extract(name)) hosted.mapped()->seats().close_all();
 }
 
-void Engine::set_control_lost(bool lost, Time now) {
+void Engine::set_control_lost(bool lost, Time now, Time since) {
   notice_pause(now);
   if (context_.control.is_lost() == lost) return;
-  context_.control.lost_at = lost ? now : kNever;
+  context_.control.lost_at = lost ? since : kNever;
   send_fleet_status(now);
 }
 

@@ -15,7 +15,9 @@ class Engine {
 
   // On return, the outlet has every frame that follows the state before.
   void apply(const model::Feed& feed, Time now);
-  void set_control_lost(bool lost, Time now);
+  // `since` is when control was last heard: a silent loss is noticed only later.
+  void set_control_lost(bool lost, Time now, Time since);
+  Time last_feed_at() const { return context_.control.fed_at; }
   void set_name(std::string name) { context_.settings.name = std::move(name); }
   void on_datagram(const Path& path, Bytes datagram, Time now);
 

@@ -6,11 +6,12 @@
 
 namespace wilco::relay {
 
-// Takes a room from this worker to a newer placement with no frame lost. Its phases:
+// Takes a room from this worker to a newer placement. Clients who were connected lose no frame, unless a wait
+// runs out. Its phases:
 //
 //   serving       The room lives here.
-//   handing over  Clients have been told to move. They connect to the new relay and keep this one, talk to
-//                 both and listen to both, so that everyone is heard whoever has moved so far.
+//   handing over  Clients have been told to move. They connect to the new relay, keep this one, and listen to
+//                 both. They talk to this one, and once it has granted them the floor to the new one too.
 //   lingering     Clients have been told that the move is done. Frames on their way are still forwarded.
 //   gone          The room can be destroyed.
 //

@@ -61,9 +61,8 @@ bool HostedRoom::apply(const model::RoomUpdate& update, Time now) {
     epoch_ = update.epoch;
     arrived_at_ = now;
     hand_over_.on_room_returned();
-    guard_.on_confirmed(now);
+    guard_.on_confirmed();
   }
-  if (update.snapshot) guard_.on_confirmed(now);
 
   seats_.end_sessions(update, now);
   const routing::RoomChanges changes = routing::apply_update(router_, update, context_.catalogs, now);
@@ -154,7 +153,7 @@ void HostedRoom::forward_from_backlog(Time now) {
 std::uint64_t HostedRoom::work(Time now) {
   const std::uint64_t before = budget_.spent();
   while (has_work() && !budget_.is_spent()) {
-    if (!to_brief_.empty()) brief(to_brief_.front(), now);
+    if (!briefing_queue_.empty()) brief(briefing_queue_.front(), now);
     if (!backlog_.empty()) forward_from_backlog(now);
   }
   return budget_.spent() - before;
@@ -195,7 +194,7 @@ void HostedRoom::on_subscriptions(ClientConnection& connection, const wire::Subs
   if (guard_.may_forward(now)) {
     brief(connection, now);
   } else {
-    unbriefed_.push_back(connection);
+    blocked_by_guard_.push_back(connection);
   }
   context_.retransmitter.send(connection, context_.fleet_status(), now);
   if (hand_over_.is_leaving() && hand_over_.move().epoch > epoch_)
@@ -203,7 +202,7 @@ void HostedRoom::on_subscriptions(ClientConnection& connection, const wire::Subs
 }
 
 void HostedRoom::request_briefing(ClientConnection& connection) {
-  if (connection.has_subscribed()) append_once(to_brief_, connection);
+  if (connection.has_subscribed()) append_once(briefing_queue_, connection);
 }
 
 void HostedRoom::brief(ClientConnection& connection, Time now) {
@@ -224,7 +223,7 @@ void HostedRoom::on_moved(ClientConnection& connection, Time now) {
 
 void HostedRoom::poll(Time now) {
   delivery_.poll(now);
-  if (guard_.may_forward(now)) to_brief_.splice(to_brief_.end(), unbriefed_);
+  if (guard_.may_forward(now)) briefing_queue_.splice(briefing_queue_.end(), blocked_by_guard_);
   if (hand_over_.is_handing_over()) poll_hand_over(now);
 }
 

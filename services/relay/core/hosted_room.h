@@ -39,10 +39,12 @@ class HostedRoom : public Hook<HasTimers>, public Hook<HasWork> {
 
   // Does waiting work until this round's budget is spent. Returns the steps that it took.
   std::uint64_t work(Time now);
-  bool has_work() const { return !backlog_.empty() || !to_brief_.empty(); }
+  bool has_work() const { return !backlog_.empty() || !briefing_queue_.empty(); }
   // Call it about once a tick while it has_timers().
   void poll(Time now);
-  bool has_timers() const { return !delivery_.is_silent() || hand_over_.is_leaving() || !unbriefed_.empty(); }
+  bool has_timers() const {
+    return !delivery_.is_silent() || hand_over_.is_leaving() || !blocked_by_guard_.empty();
+  }
 
   const std::string& name() const { return name_; }
   model::Epoch epoch() const { return epoch_; }
@@ -76,8 +78,8 @@ class HostedRoom : public Hook<HasTimers>, public Hook<HasWork> {
   HandOver hand_over_;
   WorkBudget budget_;
   TalkBacklog backlog_;
-  HookedList<ClientConnection, AwaitingBriefing> to_brief_;
-  HookedList<ClientConnection, AwaitingBriefing> unbriefed_;  // Until the guard opens.
+  HookedList<ClientConnection, AwaitingBriefing> briefing_queue_;
+  HookedList<ClientConnection, AwaitingBriefing> blocked_by_guard_;
 };
 
 }  // namespace wilco::relay

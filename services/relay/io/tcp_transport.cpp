@@ -53,8 +53,8 @@ void TcpTransport::accept(uv_stream_t* listener) {
   if (strangers_.size() == kMaxStrangers || (is_full && !strangers_.empty())) close(*strangers_.begin());
   // Nothing closed is in a callback now, and a flood of connections must not wait for the loop to free them.
   closed_.clear();
-  const StreamId id = ++last_id_;
-  auto stream = std::make_unique<Stream>();
+  const PeerId id = ++last_id_;
+  auto stream = std::make_unique<TcpPeer>();
   stream->expires_at = loop::now() + kTimeToProve;
   stream->socket.emplace(loop_, [this, id](Bytes data) { on_data(id, data); }, [this, id] { close(id); });
   if (!stream->socket->accept(listener) || is_full) return;
@@ -64,7 +64,7 @@ void TcpTransport::accept(uv_stream_t* listener) {
   counters_.tcp_connections.add();
 }
 
-void TcpTransport::on_data(StreamId id, Bytes data) {
+void TcpTransport::on_data(PeerId id, Bytes data) {
   const auto stream = streams_.find(id);
   if (stream == streams_.end()) return;
   Path path{.carrier = wire::Carrier::kTcp};
@@ -78,7 +78,7 @@ void TcpTransport::on_data(StreamId id, Bytes data) {
 }
 
 void TcpTransport::send(const Path& path, Bytes datagram) {
-  StreamId id = 0;
+  PeerId id = 0;
   std::memcpy(&id, path.bytes.data(), sizeof id);
   const auto stream = streams_.find(id);
   if (stream == streams_.end()) return counters_.drop(Drop::kSendFailed);
@@ -90,7 +90,7 @@ void TcpTransport::send(const Path& path, Bytes datagram) {
   strangers_.erase(id);
 }
 
-void TcpTransport::close(StreamId id) {
+void TcpTransport::close(PeerId id) {
   auto stream = streams_.extract(id);
   if (!stream) return;
   strangers_.erase(id);

@@ -22,26 +22,26 @@ class TcpTransport {
   void send(const Path& path, Bytes datagram);
 
  private:
-  using StreamId = std::uint64_t;
-  struct Stream {
+  using PeerId = std::uint64_t;
+  struct TcpPeer {
     std::optional<loop::TcpStream> socket;
     wire::Deframer deframer;
     Time expires_at;
   };
 
   void accept(uv_stream_t* listener);
-  void on_data(StreamId id, Bytes data);
-  void close(StreamId id);
+  void on_data(PeerId id, Bytes data);
+  void close(PeerId id);
   void sweep();
 
   loop::Loop& loop_;
   Counters& counters_;
   Receiver receiver_;
   loop::Callback after_input_;
-  std::map<StreamId, std::unique_ptr<Stream>> streams_;
-  std::set<StreamId> strangers_;  // Those that the engine has sent no sealed packet, oldest first.
-  std::vector<std::unique_ptr<Stream>> closed_;  // Kept until their callbacks have returned.
-  StreamId last_id_ = 0;
+  std::map<PeerId, std::unique_ptr<TcpPeer>> streams_;
+  std::set<PeerId> strangers_;  // Those that the engine has sent no sealed packet, oldest first.
+  std::vector<std::unique_ptr<TcpPeer>> closed_;  // Kept until their callbacks have returned.
+  PeerId last_id_ = 0;
   ByteVector framed_;
   loop::Wakeup free_closed_;
   loop::Timer sweeper_;

@@ -170,7 +170,7 @@ void Cluster::greet(Node& node, const model::RelayHello& hello, std::uint64_t st
 }
 
 void Cluster::lose_stream(Node& node) {
-  if (node.relay.is_running()) node.relay.set_control_lost(true);
+  if (node.relay.is_running()) node.relay.set_control_lost(true, node.relay.engine().last_feed_at());
   carry(node, [this, &node, stream = std::exchange(node.stream_at_relay, 0)] {
     if (stream == 0 || node.stream_at_control != stream) return;
     node.stream_at_control = 0;

@@ -31,8 +31,8 @@ void Relay::apply(const model::Feed& feed) {
   poll();
 }
 
-void Relay::set_control_lost(bool lost) {
-  engine_->set_control_lost(lost, world_.now());
+void Relay::set_control_lost(bool lost, Time since) {
+  engine_->set_control_lost(lost, world_.now(), std::min(since, world_.now()));
   poll();
 }
 

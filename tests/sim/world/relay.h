@@ -21,7 +21,8 @@ class Relay final : relay::Outlet {
   Relay(World& world, const std::string& name, relay::EngineSettings settings = {});
 
   void apply(const model::Feed& feed);
-  void set_control_lost(bool lost);
+  // Since now, unless an earlier time is given.
+  void set_control_lost(bool lost, Time since = kNever);
   // What it has to tell control of its rooms.
   model::RelayReport collect();
   void receive(relay::Path path, Bytes datagram);

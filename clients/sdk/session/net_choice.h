@@ -24,12 +24,8 @@ class DefaultNets {
   // Takes up a default that the room now offers, if nobody can hear it who could not hear the one before.
   void follow(NetList nets);
 
-  const std::string& selected(const std::string& chosen) const {
-    return chosen.empty() ? primary_.id : chosen;
-  }
-  const std::string& secondary(const std::string& chosen) const {
-    return chosen.empty() ? secondary_.id : chosen;
-  }
+  std::string selected(const std::string& chosen) const { return chosen.empty() ? primary_.id : chosen; }
+  std::string secondary(const std::string& chosen) const { return chosen.empty() ? secondary_.id : chosen; }
 
  private:
   wire::NetInfo primary_;

@@ -107,7 +107,9 @@ void Usage::count(const Record& record, int sign) {
   const std::string room = std::visit(RoomName{}, record);
   total_ += change;
   growth_[room] += change;
-  if ((by_room_[room] += change).bytes == 0) by_room_.erase(room);
+  Footprint& held = by_room_[room];
+  held += change;
+  if (held.bytes == 0) by_room_.erase(room);
 }
 
 }  // namespace wilco::control

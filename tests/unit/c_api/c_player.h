@@ -38,9 +38,11 @@ inline Owned<wilco_sound> tone(float hz, int ms) {
 
 // A client of the C API, with what it has heard and been told.
 struct CPlayer {
+  CPlayer(const CPlayer&) = delete;
+  CPlayer& operator=(const CPlayer&) = delete;
   explicit CPlayer(wilco_worker* worker = nullptr) {
     const auto settings = make(wilco_settings_destroy, wilco_settings_create, nullptr);
-    for (const char* key : {"noise_filter", "jitter_adaptive", "radio_effect"}) {
+    for (const char* key : {"noise_filter", "auto_gain", "jitter_adaptive", "radio_effect"}) {
       wilco_settings_set(settings.get(), key, "off");
     }
     wilco_settings_set(settings.get(), "jitter_frames", "12");

@@ -21,8 +21,11 @@ inline sdk::Sound sound_of(PcmView pcm, int channels = 1) {
 
 // Tones get through, and a busy test machine causes no gaps.
 inline sdk::ClientOptions plain_options() {
-  return {.settings = {
-              .noise_filter = false, .jitter_frames = 12, .jitter_adaptive = false, .radio_effect = false}};
+  return {.settings = {.noise_filter = false,
+                       .jitter_frames = 12,
+                       .jitter_adaptive = false,
+                       .radio_effect = false,
+                       .auto_gain = false}};
 }
 
 // A client, with what it has heard and been told.

@@ -80,7 +80,7 @@ class Tower {
 
 int main(int argc, char** argv) try {
   std::cout << std::unitbuf;
-  const int seconds = argc == 3 ? std::atoi(argv[2]) : 30;
+  const long seconds = argc == 3 ? std::strtol(argv[2], nullptr, 10) : 30;
   if (argc < 2 || argc > 3 || seconds <= 0)
     throw std::runtime_error("usage: atc TOKEN [SECONDS_ON_THE_RUNWAY]");
   // It never pulls: events tell it who has called.

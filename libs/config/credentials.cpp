@@ -28,7 +28,7 @@ Status read_credentials_key(const Yaml& entry, Credentials& credentials) {
     return entry.unknown_key({"address", "ca", "ca_file", "key", "key_file"});
   WILCO_TRY(entry.text());
   if (entry.key == "ca") {
-    if (entry.scalar.find("-----BEGIN CERTIFICATE-----") == std::string::npos) {
+    if (!entry.scalar.contains("-----BEGIN CERTIFICATE-----")) {
       return entry.error("ca must be a certificate in PEM form");
     }
     credentials.ca = entry.scalar;

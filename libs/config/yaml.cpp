@@ -95,7 +95,7 @@ struct ScalarCounter final : YAML::EventHandler {
 
 // Characters that look right in an editor, and that YAML does not take for what they look like.
 const char* unseen_culprit(std::string_view text) {
-  const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  const auto has = [&](std::string_view part) { return text.contains(part); };
   if (has("\n\t")) return " (indent with spaces, not tabs)";
   if (has("\xC2\xA0")) return " (the file has a no-break space)";
   if (has("\r") && !has("\n")) return " (lines must end in LF or CRLF, not CR alone)";

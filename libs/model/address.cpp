@@ -26,12 +26,11 @@ Result<Address> parse_address(std::string_view text) {
   std::string_view host = text.substr(0, colon);
   if (host.starts_with('[') && host.ends_with(']')) {
     host = host.substr(1, host.size() - 2);
-  } else if (host.find(':') != std::string_view::npos) {
+  } else if (host.contains(':')) {
     return refuse("an IPv6 address needs brackets, as in [::1]:7000");
   }
   const auto allowed = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view(".-_:%").find(static_cast<char>(c)) != std::string_view::npos;
+    return std::isalnum(c) != 0 || std::string_view(".-_:%").contains(static_cast<char>(c));
   };
   if (host.empty() || host.size() > kMaxHostBytes || !std::ranges::all_of(host, allowed)) {
     return refuse("the host must be a DNS name or an IP address");
@@ -41,7 +40,7 @@ Result<Address> parse_address(std::string_view text) {
 }
 
 std::string to_string(const Address& address) {
-  if (address.host.find(':') != std::string::npos) return fmt::format("[{}]:{}", address.host, address.port);
+  if (address.host.contains(':')) return fmt::format("[{}]:{}", address.host, address.port);
   return fmt::format("{}:{}", address.host, address.port);
 }
 

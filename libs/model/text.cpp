@@ -26,7 +26,7 @@ Status validate_text(std::string_view what, std::string_view text, std::size_t m
         fmt::format("{} is {} bytes long; the limit is {}", what, text.size(), max_bytes));
   }
   if (!is_utf8(text)) return invalid_argument(fmt::format("{} is not valid UTF-8", what));
-  if (text.find('\0') != std::string_view::npos) {
+  if (text.contains('\0')) {
     return invalid_argument(fmt::format("{} contains a NUL character", what));
   }
   return {};

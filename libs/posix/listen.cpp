@@ -50,7 +50,7 @@ Result<ListeningSockets> listen_on(const model::Address& address) {
       cause = add_socket(listening, *each);
       // Callers would reach this program or another, by the address that they tried first.
       if (cause == EADDRINUSE && listening.sockets.empty())
-        return Error{ErrorCode::kUnavailable, "the port is taken"};
+        return Error{ErrorCode::kUnavailable, "the address is already in use"};
     }
   }
   if (!listening.sockets.empty()) return listening;

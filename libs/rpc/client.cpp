@@ -84,7 +84,7 @@ Status ControlClient::conclude(std::size_t replica, const Status& status) {
   const std::string address = model::to_string(credentials_.addresses[replica]);
   replica_.compare_exchange_strong(replica, (replica + 1) % channels_.size());
   std::string cause = status.error().message;
-  if (cause.find("certificate verify failed") != std::string::npos) {
+  if (cause.contains("certificate verify failed")) {
     cause = "its certificate has expired, or is not from the `ca` in the credentials file";
   }
   return Error{ErrorCode::kUnavailable, fmt::format("control at {}: {}", address, cause)};

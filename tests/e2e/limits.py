@@ -222,7 +222,8 @@ def test_a_full_server_restarts_and_is_restored_while_a_room_talks(cluster, fill
 
     second.kill()
     second.start()
-    wait_until(lambda: second.get("/readyz")[0] == 200 and second.metric("wilco_relay_sessions") == filled[1],
+    stored = contents(cluster)[1]
+    wait_until(lambda: second.get("/readyz")[0] == 200 and second.metric("wilco_relay_sessions") == stored,
                "a relay that crashed to have every session again", SLOW)
     sizes = memory | {"disk": disk}
     print(f"\n{fill.__name__}, in MiB:", {name: size >> 20 for name, size in sizes.items()})

@@ -18,6 +18,7 @@ foreach(source IN LISTS sources)
   set(program wilco-bench-${name})
   add_executable(${program} ${source})
   target_include_directories(${program} SYSTEM PRIVATE ${webrtc}/include ${webrtc}/include/tg_owt)
+  set_target_properties(${program} PROPERTIES CXX_STANDARD 20)  # This WebRTC's headers are not valid C++23.
   target_compile_definitions(${program} PRIVATE WEBRTC_POSIX WEBRTC_LINUX NDEBUG)
   target_link_libraries(${program} PRIVATE
     wilco_base ${webrtc_lib}/libtg_owt.a ${abseil} PkgConfig::opus ${runtime} ${loader})

@@ -28,7 +28,7 @@ void* pulse_library() {
 bool sdl_may_use_pulse() {
   const char* chosen = std::getenv("SDL_AUDIODRIVER");
   const std::string_view drivers = chosen != nullptr ? chosen : "";
-  return (drivers.empty() || drivers.find("pulse") != std::string_view::npos) && pulse_library() != nullptr;
+  return (drivers.empty() || drivers.contains("pulse")) && pulse_library() != nullptr;
 }
 
 bool program_has_guard() {

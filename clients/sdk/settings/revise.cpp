@@ -46,7 +46,7 @@ class Reviser {
  public:
   Reviser(std::string_view text, const Settings& old, const Settings& settings)
       : lines_(split_lines(text)),
-        ending_(text.find("\r\n") != std::string_view::npos ? "\r\n" : "\n"),
+        ending_(text.contains("\r\n") ? "\r\n" : "\n"),
         wanted_(values_of(settings)) {
     const Values had = values_of(old);
     for (const auto& [key, value] : had) {
@@ -181,7 +181,7 @@ std::string revise_settings(std::string_view original, const Settings& old, cons
     return loaded.ok() && *loaded == settings;
   };
   // UTF-32, which the parser takes, has no lines that can be edited as bytes.
-  if (text.find('\0') != std::string::npos) return format_settings(settings);
+  if (text.contains('\0')) return format_settings(settings);
   if (const YAML::Node root = YAML::Load(text); root.IsNull() || is_block(root)) {
     std::string revised(text.starts_with(kByteOrderMark) ? kByteOrderMark : "");
     revised += Reviser(text, old, settings).revise(root);

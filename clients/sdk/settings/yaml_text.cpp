@@ -19,7 +19,7 @@ std::string from_utf16(std::string_view text) {
     units += static_cast<char16_t>(static_cast<unsigned char>(text[i + high]) << 8 |
                                    static_cast<unsigned char>(text[i + 1 - high]));
   try {
-    return units.find(u'\0') == std::u16string::npos ? utf8::utf16to8(units) : std::string(text);
+    return !units.contains(u'\0') ? utf8::utf16to8(units) : std::string(text);
   } catch (const utf8::exception&) {
     return std::string(text);
   }

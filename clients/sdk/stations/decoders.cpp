@@ -83,10 +83,8 @@ Status decode_opus(ReadBytes read, const TakePcm& take) {
 
 Status decode_by_format(std::string_view head, std::string_view content_type, const ReadBytes& read,
                         const TakePcm& take) {
-  if (head.starts_with("OggS") && head.find("OpusHead") != std::string_view::npos)
-    return decode_opus(read, take);
-  if (head.starts_with("OggS") && head.find("vorbis") != std::string_view::npos)
-    return decode_vorbis(read, take);
+  if (head.starts_with("OggS") && head.contains("OpusHead")) return decode_opus(read, take);
+  if (head.starts_with("OggS") && head.contains("vorbis")) return decode_vorbis(read, take);
   const std::string_view type = content_type.substr(0, content_type.find(';'));
   // A stream that is joined in mid-frame shows nothing at its start.
   const bool may_be_mp3 = std::ranges::any_of(

@@ -18,7 +18,7 @@ std::size_t keep_bytes(char* data, std::size_t /*one*/, std::size_t size, void* 
 }
 
 std::string explain(CURLcode result, std::string_view details) {
-  if (details.find("HTTP/0.9") != std::string_view::npos)
+  if (details.contains("HTTP/0.9"))
     return "the server answered with neither HTTP nor \"ICY 200 OK\"; it may be full, or off the air";
   return model::printable(details.empty() ? curl_easy_strerror(result) : details);
 }

@@ -15,7 +15,7 @@ namespace {
 using Url = std::unique_ptr<CURLU, void (*)(CURLU*)>;
 
 bool go_to(const Url& url, const std::string& text, unsigned flags = 0) {
-  return url && text.find('\0') == std::string::npos &&
+  return url && !text.contains('\0') &&
          curl_url_set(url.get(), CURLUPART_URL, text.c_str(), flags) == CURLUE_OK;
 }
 

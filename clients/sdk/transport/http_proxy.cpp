@@ -68,7 +68,7 @@ Result<HttpProxy> parse_proxy_url(std::string_view url) {
   const Error malformed = invalid_argument("https_proxy must be [http://][USER:PASSWORD@]HOST[:PORT]");
   constexpr std::string_view kScheme = "http://";
   if (model::equal_ignoring_case(url.substr(0, kScheme.size()), kScheme)) url.remove_prefix(kScheme.size());
-  if (url.find("://") != std::string_view::npos) return malformed;
+  if (url.contains("://")) return malformed;
 
   // libcrypto stops at the first "@", and would take the rest of such a password for the host.
   HttpProxy proxy;
@@ -109,8 +109,7 @@ ProxyTunnel::Exchanged ProxyTunnel::exchange(std::string_view answer) const {
   const std::string bounded = std::string(answer) + "there is no status line\r\n\r\n";
   BIO_write(our_end, bounded.data(), static_cast<int>(bounded.size()));
 
-  const std::string host =
-      target_.host.find(':') != std::string::npos ? "[" + target_.host + "]" : target_.host;
+  const std::string host = target_.host.contains(':') ? "[" + target_.host + "]" : target_.host;
   const bool accepted =
       OSSL_HTTP_proxy_connect(library_end, host.c_str(), std::to_string(target_.port).c_str(),
                               proxy_.user.empty() ? nullptr : proxy_.user.c_str(), proxy_.password.c_str(), 0,

@@ -33,7 +33,7 @@ std::string setting_text(const std::string& key, const std::string& value) {
   for (const char c : value) quoted += c == '\'' || c == '\\' ? std::string{'\\', c} : std::string{c};
   quoted += '\'';
   if (value.find_first_of(" \t\r\n") == std::string::npos) return fmt::format("{}={} ", key, quoted);
-  if (value.find('"') == std::string::npos) return fmt::format("{}=\"{}\" ", key, quoted);
+  if (!value.contains('"')) return fmt::format("{}=\"{}\" ", key, quoted);
   throw std::runtime_error(fmt::format("its URL's {} may not hold both a space and a double quote", key));
 }
 

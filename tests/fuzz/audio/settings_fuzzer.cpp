@@ -22,7 +22,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (!revised.ok() || *revised != other) std::abort();
   const bool plain = std::ranges::all_of(text, [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); });
   for (const std::string_view line : split_lines(text)) {
-    if (plain && line.starts_with('#') && saved.find(line) == std::string::npos) std::abort();
+    if (plain && line.starts_with('#') && !saved.contains(line)) std::abort();
   }
   return 0;
 }

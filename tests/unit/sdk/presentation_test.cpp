@@ -228,6 +228,8 @@ TEST_F(SdkAlone, TheGameCanMuffleOneTalker) {
 TEST_F(SdkAlone, AMicTestOnAnOddDeviceKeepsPitchLengthAndLevel) {
   must(player->set_input_format({44'100, 2}));
   must(player->set_output_format({44'100, 6}));
+  // A steady tone that is also being played cannot be told from its own echo.
+  must(player->set("echo_cancel", "off"));
   player->set_mic_test(true);
   player->set_key(sdk::Key::kPrimary, true);
   const Pcm tone = sine(600, 1000, 0.3F, 44'100);

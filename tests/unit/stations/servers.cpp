@@ -91,8 +91,7 @@ void Icecast::broadcast(const Encoding& encoding, int head_start) {
       socket,
       fmt::format("PUT /live HTTP/1.0\r\nAuthorization: Basic c291cmNlOnRlc3Q=\r\nContent-Type: {}\r\n\r\n",
                   encoding.content_type));
-  if (receive_text(socket).find(" 200 ") == std::string::npos)
-    throw std::runtime_error("Icecast refused the source");
+  if (!receive_text(socket).contains(" 200 ")) throw std::runtime_error("Icecast refused the source");
   source_ = std::jthread([this, head_start, socket = std::move(socket)](const std::stop_token& stop) {
     const std::size_t tenth = programme_.size() / kProgrammeSeconds / 10;
     const auto start = std::chrono::steady_clock::now() - std::chrono::seconds(head_start);

@@ -22,7 +22,7 @@ constexpr std::chrono::milliseconds kRetryPause{50};
 constexpr std::chrono::seconds kAttemptTimeout{4};
 
 // A channel reconnects only while some thread polls it, which a call that fails at once never does.
-const std::shared_ptr<grpc::Channel>& given_time_to_reconnect(const std::shared_ptr<grpc::Channel>& channel) {
+std::shared_ptr<grpc::Channel> given_time_to_reconnect(const std::shared_ptr<grpc::Channel>& channel) {
   if (channel->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE) {
     channel->WaitForConnected(std::chrono::system_clock::now() + kRetryPause);
   }

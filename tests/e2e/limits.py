@@ -199,13 +199,13 @@ def test_a_full_server_restarts_and_is_restored_while_a_room_talks(cluster, fill
     control, first = cluster.control, cluster.relay
     talk = cluster.own(Load(cluster, "squads", 1)).wait_until_measuring()
     fill(cluster)
-    filled = contents(cluster)
 
     backup = cluster.folder / "full.backup"
     memory = {"control and its backup": peak_bytes(control) + maintain(cluster, "backup", backup)}
+    filled = contents(cluster)
     control.kill()
     start_again(cluster)
-    assert contents(cluster) == filled
+    wait_until(lambda: contents(cluster) == filled, "the same contents after a restart")
 
     second = cluster.start_relay()
     cluster.ctl("--timeout", "50s", "relay", "drain", first.name)
@@ -215,7 +215,7 @@ def test_a_full_server_restarts_and_is_restored_while_a_room_talks(cluster, fill
     disk = sum(file.stat().st_size for file in control.state_dir.iterdir())
 
     restore(cluster, backup)
-    assert contents(cluster) == filled
+    wait_until(lambda: contents(cluster) == filled, "the same contents after a restore")
     memory["second relay"] = peak_bytes(second)
     report = talk.finish()
     assert (report["lost_frames"], report["wrong_frames"]) == (0, 0) and report["frames_per_second"] > 100

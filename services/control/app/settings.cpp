@@ -88,7 +88,8 @@ void add_tasks(CLI::App& app, ServerSettings& settings) {
   CLI::App* backup = app.add_subcommand("backup", "Write the database to a file, also while control runs");
   backup->add_option("file", settings.backup_file, "Or - for standard output")->required();
   backup->callback([&] { settings.task = ServerSettings::Task::kBackUp; });
-  CLI::App* restore = app.add_subcommand("restore", "Fill the database from a backup, with control stopped");
+  CLI::App* restore = app.add_subcommand(
+      "restore", "Fill the database from a backup. Stop control first, unless it has lost its database");
   restore->add_option("file", settings.backup_file, "Or - for standard input")->required();
   restore->add_flag("--overwrite", settings.overwrite,
                     "Replace what the database holds, but for later bans, mutes, kicks and keys");

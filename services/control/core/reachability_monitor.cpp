@@ -27,18 +27,18 @@ bool is_probed(const WorkerRef& worker) {
 
 }  // namespace
 
-void ReachabilityMonitor::note_redirect(const std::string& name) {
-  const RoomPlacement* room = placements_.find(name);
-  if (room == nullptr || !room->is_announced() || !room->is_loaded_at_home()) return;
+void ReachabilityMonitor::note_redirect(const std::string& room) {
+  const RoomPlacement* placement = placements_.find(room);
+  if (placement == nullptr || !placement->is_announced() || !placement->is_loaded_at_home()) return;
   // In a hand-over the former home can tell better whether players get there.
   const auto has_players = [](const Holder& old) { return old.status().load.connections > 0; };
-  if (std::ranges::any_of(room->former_homes, has_players)) return;
+  if (std::ranges::any_of(placement->former_homes, has_players)) return;
 
   const Time now = context_.clock.now;
-  RedirectRun& run = redirects_[name];
-  if (run.epoch != room->epoch) run = {room->epoch, now};
+  RedirectRun& run = redirects_[room];
+  if (run.epoch != placement->epoch) run = {placement->epoch, now};
   run.last = now;
-  WorkerStatus& home = room->home->status();
+  WorkerStatus& home = placement->home->status();
   if (home.reported_at < run.first + kRedirectsToFail) return;
   if (!home.load.stalled) home.reachability.note_failure(run.first, now);
   run.first = now;

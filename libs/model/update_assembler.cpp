@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 #include <unordered_set>
+#include <utility>
 
 namespace wilco::model {
 namespace {
@@ -28,8 +29,8 @@ void UpdateAssembler::assemble(Feed& feed) {
     std::vector<Session>& sessions = entry->second;
     if (!update.follows_pieces) sessions.clear();
     sessions.append_range(update.sessions | std::views::as_rvalue);
-    if (!update.is_piece) update.sessions = latest_of(std::move(sessions), update.ended);
-    if (!update.is_piece || sessions.empty()) pieces_.erase(entry);
+    if (!update.is_piece) update.sessions = latest_of(std::exchange(sessions, {}), update.ended);
+    if (sessions.empty()) pieces_.erase(entry);
     update.follows_pieces = false;
   }
   std::erase_if(feed.rooms, [](const RoomUpdate& update) { return update.is_piece; });

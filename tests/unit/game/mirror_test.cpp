@@ -1,5 +1,6 @@
 #include "clients/game/mirror.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "libs/room/private_nets.h"
@@ -32,7 +33,8 @@ std::set<std::string> who_hears_whom(const testing::BruteForce& room) {
   for (const auto& [talker, ignored] : room.sessions) {
     for (const auto& [listener, session] : room.sessions) {
       for (const auto& [id, net] : room.nets) {
-        if (room.hears(session, talker, id)) pairs.insert(listener + " hears " + talker + " on " + id);
+        if (room.hears(session, talker, id))
+          pairs.insert(fmt::format("{} hears {} on {}", listener, talker, id));
       }
     }
   }

@@ -196,7 +196,10 @@ void History::hinder_one(Player& player, std::set<model::Address> ClientNetwork:
 void History::check(const Session& listener, const Utterance& utterance) {
   ++totals_.frames;
   const Session& talker = sessions_.at(utterance.client);
-  const Time left_relay_after = std::max(utterance.sent_at, world_.now() - kLongestDownlink);
+  // A client keeps the frames that come before it has been told whose they are.
+  const Time left_relay_after = utterance.opens_stream
+                                    ? utterance.sent_at
+                                    : std::max(utterance.sent_at, world_.now() - kLongestDownlink);
   for (auto write = writes_.rbegin(); !failure_; ++write) {
     const oracle::Oracle& state = write->state;
     const testing::BruteForce& room = state.room();

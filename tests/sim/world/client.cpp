@@ -74,9 +74,10 @@ void Client::on_closed(model::CloseReason reason, std::string_view message) {
   closed_message = message;
 }
 
-void Client::on_stream_start(link::StreamId stream, const link::Speaker& speaker, Time /*now*/) {
+void Client::on_stream_start(link::StreamId stream, const link::Speaker& speaker, Time now) {
   if (!streams_.emplace(stream, heard.size()).second) throw std::logic_error("a stream started twice");
   heard.push_back({std::string(speaker.player), std::string(speaker.text), speaker.net});
+  heard.back().started_at = now;
 }
 
 void Client::on_frame(link::StreamId stream, const link::Frame& frame, Time now) {
@@ -91,6 +92,7 @@ void Client::on_frame(link::StreamId stream, const link::Frame& frame, Time now)
   record.ticks.insert(frame.tick);
   record.longest_delay = std::max(record.longest_delay, now - utterance.sent_at);
   record.last_frame_at = now;
+  utterance.opens_stream = record.started_at == now;
   if (on_utterance) on_utterance(utterance);
 }
 

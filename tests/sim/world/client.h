@@ -13,6 +13,7 @@ struct Utterance {
   std::int64_t tick = 0;
   Time sent_at{};
   model::NetKey net{};
+  bool opens_stream = false;  // The listener's own note: it came with the stream's start.
 };
 
 // One stream as a listener got it.
@@ -24,6 +25,7 @@ struct Heard {
   std::set<std::int64_t> quiet_ticks;
   std::vector<link::Bearing> bearings;
   Duration longest_delay{};
+  Time started_at{};
   Time last_frame_at{};
   int ends = 0;
   Time ended_at = kNever;
